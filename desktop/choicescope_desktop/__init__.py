@@ -1,0 +1,1 @@
+"""The Choicescope window. It shows what the engine declares, and holds no statistics."""

@@ -1,0 +1,29 @@
+"""Choicescope: analyse noisy choices from economic experiments."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Each name is imported when first used, so that the command and the window start at once.
+_HOMES = {
+    "ChoicescopeError": "errors",
+    "Job": "jobs",
+    "Result": "results",
+}
+__all__ = list(_HOMES)
+
+if TYPE_CHECKING:
+    from choicescope.errors import ChoicescopeError as ChoicescopeError
+    from choicescope.jobs import Job as Job
+    from choicescope.results import Result as Result
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'choicescope' has no attribute {name!r}")
+    return getattr(import_module(f"choicescope.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The analyses. Each is declared once, and listed in `catalogue`."""

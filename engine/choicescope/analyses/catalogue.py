@@ -1,0 +1,40 @@
+"""The list of analyses. It imports none of them, so that help and the start page are instant."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import TYPE_CHECKING, cast
+
+if TYPE_CHECKING:
+    from choicescope.analyses.declaration import Analysis
+
+
+@dataclass(frozen=True)
+class Entry:
+    command: str  # also its module here, with _ for -, which defines ANALYSIS
+    title: str
+    summary: str
+    takes: str | None  # the kind of data set, or None for a simulator
+    examples: Mapping[str, str] = field(default_factory=dict)  # each one's name and title
+
+    def load(self) -> "Analysis":
+        module = import_module(f"choicescope.analyses.{self.command.replace('-', '_')}")
+        return cast("Analysis", module.ANALYSIS)
+
+
+ENTRIES = (
+    Entry(
+        "welfare",
+        "Welfare costs of noise",
+        "Fit each subject's lottery choices, and put a money value on their noise.",
+        takes="lotteries",
+        examples={"welfare": "Welfare costs: 218 simulated subjects on the Danish battery"},
+    ),
+    Entry(
+        "simulate",
+        "Simulate lottery choices",
+        "Draw lottery choices from known preferences, on the Danish battery.",
+        takes=None,
+    ),
+)
+CATALOGUE = {entry.command: entry for entry in ENTRIES}

@@ -1,0 +1,1 @@
+"""Choices from experiments: typed, validated and immutable."""

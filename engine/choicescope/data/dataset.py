@@ -1,0 +1,52 @@
+"""What every kind of data set has."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from choicescope.arrays import Bools, Ints
+from choicescope.wording import counted
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class DataSet(ABC):
+    """Rows of choices. Its arrays are read-only."""
+
+    kind: ClassVar[str]  # as the catalogue names it
+
+    name: str
+    subjects: tuple[str, ...]  # ids as written, in natural order: 2 before 10
+    subject: Ints  # for each row, its place in `subjects`
+    row_number: Ints  # for each row, where the user finds it in the source
+    covariates: pd.DataFrame  # a row a subject, in the order of `subjects`
+    notes: tuple[str, ...] = ()  # whatever in the source was not used
+
+    def __post_init__(self) -> None:
+        for item in fields(self):
+            if isinstance(value := getattr(self, item.name), np.ndarray):
+                value.flags.writeable = False
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {self.summary()}>"
+
+    @property
+    def simulated(self) -> bool:
+        """Simulators add this column, so that the label travels with the file."""
+        return "simulated" in self.covariates and bool(self.covariates["simulated"].eq("yes").any())
+
+    def where(self, rows: Bools) -> str:
+        """'3 rows (first: row 14, subject 7)', for a message about those rows."""
+        first = int(np.argmax(rows))
+        place = f"row {self.row_number[first]}, subject {self.subjects[self.subject[first]]}"
+        return f"{counted(int(rows.sum()), 'row')} (first: {place})"
+
+    @abstractmethod
+    def summary(self) -> str:
+        """Its size in a line."""
+
+    @abstractmethod
+    def to_frame(self) -> pd.DataFrame:
+        """Its rows in the tidy layout, which reads back as the same data."""

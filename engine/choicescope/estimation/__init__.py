@@ -1,0 +1,1 @@
+"""Maximum likelihood for many fits at once, and resampling."""

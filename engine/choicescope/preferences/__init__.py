@@ -1,0 +1,1 @@
+"""Utility, weighting and noise families, and the choice model that joins them."""

@@ -1,0 +1,1 @@
+"""Choices drawn from known preferences."""

@@ -1,0 +1,1 @@
+"""The welfare costs of noise: DDoR, AWC and RWC."""

@@ -1,0 +1,30 @@
+"""Numbers and lists as they read in a sentence."""
+
+import math
+from collections.abc import Sequence
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """At least `digits` significant digits, with an exponent only when far from 1; NaN is ''."""
+    if math.isnan(value):
+        return ""
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if value == 0:
+        return "0"
+    rounded = f"{value:.{digits - 1}e}"
+    exponent = int(rounded.partition("e")[2])
+    if not -4 <= exponent < 9:
+        return rounded
+    return f"{value:,.{max(0, digits - 1 - exponent)}f}"
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    """'a, b and c', or the first few and how many more."""
+    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
