@@ -51,7 +51,8 @@ def maximise(
     trial = np.ascontiguousarray(np.clip(start, low, high))
     point, value = trial.copy(), np.full(count, -np.inf)
     gradient, curvature = np.zeros((count, size)), np.zeros((count, size, size))
-    damping, done = np.full(count, 1e-4), np.zeros(count, dtype=bool)
+    damping = np.full(count, 1e-4)
+    done: Bools = np.zeros(count, dtype=np.bool_)
     active = np.arange(count)
     for _ in range(most_steps):
         for first in range(0, len(active), block):
