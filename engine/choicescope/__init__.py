@@ -10,11 +10,15 @@ _HOMES = {
     "ChoicescopeError": "errors",
     "Job": "jobs",
     "Result": "results",
+    "read_data": "importing.tidy",
+    "read_lotteries": "importing.lotteries",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from choicescope.errors import ChoicescopeError as ChoicescopeError
+    from choicescope.importing.lotteries import read_lotteries as read_lotteries
+    from choicescope.importing.tidy import read_data as read_data
     from choicescope.jobs import Job as Job
     from choicescope.results import Result as Result
 

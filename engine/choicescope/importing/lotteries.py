@@ -1,0 +1,102 @@
+"""The tidy lottery layout: subject, La1, Lp1, ..., Ra1, Rp1, ..., choice."""
+
+import re
+
+import numpy as np
+
+from choicescope.arrays import Floats
+from choicescope.data.lotteries import CHOICE_CODES, LotteryChoices
+from choicescope.errors import DataError
+from choicescope.importing.tables import Source, SourceTable, natural_order, read_table
+
+MOST_OUTCOMES = 100
+# Thirds written to five decimals pass. The last term is for the sum's own rounding.
+SUM_TOLERANCE = 1e-5 + 1e-12
+
+_SIDES = ("Left", "Right")
+_WORDS = {"LEFT": "L", "RIGHT": "R", "INDIFFERENT": "I"}
+
+
+def read_lotteries(source: Source, name: str | None = None) -> LotteryChoices:
+    """Read choices between lotteries from a tidy file or data frame."""
+    return lotteries_from(read_table(source, name))
+
+
+def lotteries_from(table: SourceTable) -> LotteryChoices:
+    slots = [_slots(table, side) for side in _SIDES]
+    used = ["subject", *(column for side in slots for slot in side for column in slot), "choice"]
+    table.require(*used)
+    common = table.common_fields([*used, "problem", "list"])
+
+    prizes = np.zeros((len(table), 2, max(map(len, slots))))
+    probabilities = np.zeros_like(prizes)
+    for side, own in enumerate(slots):
+        for slot, columns in enumerate(own):
+            prizes[:, side, slot], probabilities[:, side, slot] = _outcome(table, *columns)
+        totals = probabilities[:, side].sum(axis=1)
+        _check_totals(table, totals, _SIDES[side], [column for _, column in own])
+        # A sum that is 1 but for rounding is left alone, so that data reads back exactly.
+        probabilities[:, side] /= np.where(np.abs(totals - 1) > 1e-13, totals, 1)[:, None]
+
+    return LotteryChoices(
+        **common,
+        prizes=prizes,
+        probabilities=probabilities,
+        right=_choices(table),
+        labels=table.labels("problem", "list"),
+    )
+
+
+def _slots(table: SourceTable, side: str) -> list[tuple[str, str]]:
+    """The names of the amount and the probability of each outcome that the header mentions."""
+    letter = side[0]
+    found = {name[2:] for name in table.columns if re.fullmatch(rf"(?i){letter}[ap][0-9]+", name)}
+    if len(found) > MOST_OUTCOMES:
+        raise DataError(
+            f"{side} lotteries have {len(found):,} outcomes. The limit is {MOST_OUTCOMES}."
+        )
+    return [(f"{letter}a{n}", f"{letter}p{n}") for n in sorted(found or {"1"}, key=natural_order)]
+
+
+def _outcome(table: SourceTable, amount: str, probability: str) -> tuple[Floats, Floats]:
+    prizes = table.numbers(amount, optional=True)
+    chances = table.numbers(probability, optional=True)
+    if (wrong := (chances < 0) | (chances > 1 + SUM_TOLERANCE)).any():
+        raise DataError(
+            f"Column {probability} holds {table.first_text(probability, wrong)}, which is not a "
+            f"probability, in {table.where(wrong)}. Write numbers from 0 to 1: 0.25 for 25%."
+        )
+    for given, absent, wrong in (
+        (f"an amount in {amount}", probability, (np.abs(prizes) > 0) & np.isnan(chances)),
+        (f"a probability in {probability}", amount, (chances > 0) & np.isnan(prizes)),
+    ):
+        if wrong.any():
+            raise DataError(
+                f"There is {given} but nothing in {absent}, in {table.where(wrong)}. "
+                "Fill in both, or leave both empty."
+            )
+    return np.where(chances > 0, prizes, 0.0), np.where(chances > 0, chances, 0.0)
+
+
+def _check_totals(table: SourceTable, totals: Floats, side: str, columns: list[str]) -> None:
+    if (wrong := np.abs(totals - 1) > SUM_TOLERANCE).any():
+        total = totals[np.argmax(wrong)]
+        span = f"columns {columns[0]} to {columns[-1]}" if columns[1:] else f"column {columns[0]}"
+        hint = " If they are rounded, give six decimals." if abs(total - 1) < 0.02 else ""
+        raise DataError(
+            f"{side} probabilities sum to {total:.7g}, not 1, in {table.where(wrong)}. "
+            f"Check {span}.{hint}"
+        )
+
+
+def _choices(table: SourceTable) -> Floats:
+    cells = table["choice"]
+    codes = [_WORDS.get(text.upper(), text.upper()) for text in cells.texts]
+    right = np.array([CHOICE_CODES.get(code, np.nan) for code in codes])[cells.codes]
+    if (unknown := np.isnan(right) & ~cells.missing).any():
+        raise DataError(
+            f"Column choice holds an unknown code, {table.first_text('choice', unknown)!r}, in "
+            f"{table.where(unknown)}. Write L for left, R for right or I for indifferent, and "
+            "leave a missing choice empty."
+        )
+    return right
