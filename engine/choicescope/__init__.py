@@ -12,6 +12,8 @@ _HOMES = {
     "Result": "results",
     "read_data": "importing.tidy",
     "read_lotteries": "importing.lotteries",
+    "save_figure": "reporting.figures",
+    "write_result": "reporting.folder",
 }
 __all__ = list(_HOMES)
 
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from choicescope.importing.lotteries import read_lotteries as read_lotteries
     from choicescope.importing.tidy import read_data as read_data
     from choicescope.jobs import Job as Job
+    from choicescope.reporting.figures import save_figure as save_figure
+    from choicescope.reporting.folder import write_result as write_result
     from choicescope.results import Result as Result
 
 

@@ -1,0 +1,104 @@
+"""Each kind of mark, on matplotlib's axes."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba
+from matplotlib.patches import FancyArrowPatch
+
+from choicescope.results.figures import (
+    INK,
+    MUTED,
+    PALETTE,
+    Band,
+    Bars,
+    Line,
+    Mark,
+    Points,
+    Rule,
+    Segments,
+    Surface,
+)
+
+# Marks are sized in the screen's pixels, and a panel in print is smaller than on screen.
+POINTS_PER_PIXEL = 0.6
+
+
+def draw_mark(axes: Axes, mark: Mark, order: int) -> Artist:
+    """Draw a mark over those of a lower `order`, and return what stands for it in a legend."""
+    colour = {INK: "#1a1a1a", MUTED: "#8a8a8a"}.get(
+        mark.colour, PALETTE[mark.colour % len(PALETTE)]
+    )
+    style: dict[str, Any] = {"color": colour, "zorder": 1 + order / (order + 1)}
+    match mark:
+        case Points():
+            return _points(axes, mark, style)
+        case Line():
+            return axes.plot(
+                mark.x,
+                mark.y,
+                linestyle="--" if mark.dashed else "-",
+                drawstyle="steps-post" if mark.steps else "default",
+                linewidth=mark.width * POINTS_PER_PIXEL,
+                **style,
+            )[0]
+        case Band():
+            return axes.fill_between(mark.x, mark.low, mark.high, alpha=0.22, linewidth=0, **style)
+        case Bars():
+            return axes.stairs(mark.heights, mark.edges, fill=True, alpha=0.45, **style)
+        case Segments():
+            return _segments(axes, mark, style)
+        case Rule():
+            rule = axes.axvline if mark.axis == "x" else axes.axhline
+            return rule(mark.at, linestyle="--", linewidth=0.8, **style)
+        case Surface():
+            mesh = axes.pcolormesh(
+                mark.x, mark.y, mark.values, rasterized=True, zorder=style["zorder"]
+            )
+            axes.figure.colorbar(mesh, ax=axes, label=mark.label)
+            return mesh
+    raise TypeError(f"{type(mark).__name__} is not a mark that can be drawn.")
+
+
+def _points(axes: Axes, mark: Points, style: dict[str, Any]) -> Artist:
+    size = mark.size * POINTS_PER_PIXEL
+    fill = ("white" if mark.texts else "none") if mark.hollow else style["color"]
+    light = np.dot(to_rgba(fill)[:3], (0.3, 0.59, 0.11)) > 0.5
+    for x, y, text in zip(mark.x, mark.y, mark.texts, strict=False):
+        axes.annotate(
+            text,
+            (float(x), float(y)),
+            ha="center",
+            va="center_baseline",
+            fontsize=7,
+            color="black" if light else "white",
+        )
+    if mark.texts:
+        axes.margins(0.1)
+    return axes.plot(
+        mark.x,
+        mark.y,
+        linestyle="none",
+        marker="o",
+        markersize=size,
+        markerfacecolor=fill,
+        markeredgewidth=0.8 if mark.hollow else 0,
+        **style,
+    )[0]
+
+
+def _segments(axes: Axes, mark: Segments, style: dict[str, Any]) -> Artist:
+    ends = np.column_stack([mark.x0, mark.y0, mark.x1, mark.y1]).reshape(-1, 2, 2)
+    ends = ends[np.isfinite(ends).all(axis=(1, 2))]
+    style = {**style, "linewidth": mark.width * POINTS_PER_PIXEL, "alpha": mark.opacity}
+    if mark.arrows:
+        for start, end in ends:
+            arrow = FancyArrowPatch(
+                start, end, arrowstyle="-|>", mutation_scale=9, shrinkA=0, shrinkB=0, **style
+            )
+            axes.add_artist(arrow)
+        axes.update_datalim(ends.reshape(-1, 2))
+    return axes.add_collection(LineCollection([] if mark.arrows else list(ends), **style))
