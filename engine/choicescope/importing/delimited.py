@@ -82,7 +82,8 @@ def read_grid(path: Path) -> Grid:
             f"{path.name} has no header that names its columns, with commas, semicolons or tabs "
             f"between the names, in its first {MOST_TITLE_ROWS} rows."
         )
-    for number, row in above:
+    suspects = above if "subject" in map(str.lower, header) else [*above, (header_row, header)]
+    for number, row in suspects:
         if sum(cell.strip()[:1].isdigit() for cell in row) > len(header) / 2:
             raise DataError(
                 f"Row {number} of {path.name} looks like data, but no header is above it. "

@@ -88,11 +88,13 @@ def _draw(figure: Figure) -> mpl.figure.Figure:
     width = WIDTH / columns
     square = any(panel.square for panel in figure.panels)
     height = min(width + 0.4, 5.5) if square else min(0.6 * width + 0.9, 3.8)
-    drawing = mpl.figure.Figure(figsize=(WIDTH, rows * height), dpi=DOTS_PER_INCH)
+    layout = ConstrainedLayoutEngine(h_pad=0.06, w_pad=0.06)
+    drawing = mpl.figure.Figure(figsize=(WIDTH, rows * height), dpi=DOTS_PER_INCH, layout=layout)
     for place, panel in enumerate(figure.panels, start=1):
         _draw_panel(drawing.add_subplot(rows, columns, place), panel, width, height)
     # Laid out once here, not again for each format.
-    ConstrainedLayoutEngine(h_pad=0.06, w_pad=0.06).execute(drawing)
+    layout.execute(drawing)
+    drawing.set_layout_engine("none")
     return drawing
 
 
