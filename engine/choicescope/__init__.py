@@ -10,6 +10,10 @@ _HOMES = {
     "ChoicescopeError": "errors",
     "Job": "jobs",
     "Result": "results",
+    "SimulationSettings": "analyses.simulate",
+    "WelfareSettings": "analyses.welfare",
+    "analyse_welfare": "analyses.welfare",
+    "simulate_lotteries": "analyses.simulate",
     "read_data": "importing.tidy",
     "read_lotteries": "importing.lotteries",
     "save_figure": "reporting.figures",
@@ -18,6 +22,10 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from choicescope.analyses.simulate import SimulationSettings as SimulationSettings
+    from choicescope.analyses.simulate import simulate_lotteries as simulate_lotteries
+    from choicescope.analyses.welfare import WelfareSettings as WelfareSettings
+    from choicescope.analyses.welfare import analyse_welfare as analyse_welfare
     from choicescope.errors import ChoicescopeError as ChoicescopeError
     from choicescope.importing.lotteries import read_lotteries as read_lotteries
     from choicescope.importing.tidy import read_data as read_data

@@ -51,15 +51,14 @@ def maximise(
     trial = np.ascontiguousarray(np.clip(start, low, high))
     point, value = trial.copy(), np.full(count, -np.inf)
     gradient, curvature = np.zeros((count, size)), np.zeros((count, size, size))
-    damping = np.full(count, 1e-4)
-    done: Bools = np.zeros(count, dtype=np.bool_)
+    damping, done = np.full(count, 1e-4), np.zeros(count, dtype=bool)
+    state = (trial, point, value, gradient, curvature, damping)
     active = np.arange(count)
     for _ in range(most_steps):
         for first in range(0, len(active), block):
             fits = active[first : first + block]
             found = objective(trial.take(fits, axis=1), fits)
-            state = (point, value, gradient, curvature, damping, done)
-            _advance(fits, *found, trial, *state, low, high, goal, tolerance)
+            _advance(fits, *found, *state, done, low, high, goal, tolerance)
         active = active[~done[active]]
         if not len(active):
             break

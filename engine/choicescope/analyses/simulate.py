@@ -1,0 +1,101 @@
+"""Simulate lottery choices on the welfare paper's battery."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from choicescope.analyses.declaration import Analysis
+from choicescope.data.lotteries import LotteryChoices
+from choicescope.errors import SettingsError
+from choicescope.jobs import Job
+from choicescope.preferences.model import MODEL_LABELS, named_model
+from choicescope.results import Column, Finding, Result, Table
+from choicescope.settings import Settings, setting
+from choicescope.simulation.lotteries import danish_design
+from choicescope.welfare.costs import find_stakes
+
+MOST_CHOICES = 1_000_000
+RDU = ("model", ("rdu",))
+
+
+@dataclass(frozen=True)
+class SimulationSettings(Settings):
+    subjects: int = setting(218, "Subjects", "The paper has 218.", within=(1, 50_000))
+    pairs: int = setting(
+        60, "Choices a subject", "Spread over the paper's 60 pairs.", within=(1, 6000)
+    )
+    model: str = setting("eut", "Model", "The true preferences.", options=MODEL_LABELS)
+    gamma: float = setting(0.5, "Mean risk aversion γ", "γ is normal.", within=(-5, 5))
+    gamma_sd: float = setting(0.3, "Spread of γ", "Its standard deviation.", within=(0, 2))
+    noise: float = setting(
+        50.0,
+        "Median noise, in DKK",
+        "μ is the utility of this much money, at the average prize.",
+        within=(0, 1e6),
+    )
+    noise_sd: float = setting(
+        0.6, "Spread of noise", "The standard deviation of its log.", within=(0, 3)
+    )
+    prelec_a: float = setting(
+        0.7, "Median Prelec a", "Below 1 is an inverse S.", within=(0.1, 10), when=RDU
+    )
+    prelec_b: float = setting(
+        1.0, "Median Prelec b", "Above 1 is pessimism.", within=(0.1, 10), when=RDU
+    )
+    prelec_sd: float = setting(
+        0.25, "Spread of a and b", "The standard deviation of their logs.", within=(0, 1), when=RDU
+    )
+
+
+def draw_sample(settings: SimulationSettings, job: Job) -> tuple[LotteryChoices, pd.DataFrame]:
+    """The choices, and each subject's true parameters with their costs at alpha 0.95."""
+    if settings.subjects * settings.pairs > MOST_CHOICES:
+        raise SettingsError(f"Subjects times choices must be at most {MOST_CHOICES:,}.")
+    model, design = named_model(settings.model), danish_design(settings.pairs)
+    normal = job.random("preferences").standard_normal((settings.subjects, 4)).T
+    population = {
+        "gamma": settings.gamma + settings.gamma_sd * normal[0],
+        "prelec_a": settings.prelec_a * np.exp(settings.prelec_sd * normal[1]),
+        "prelec_b": settings.prelec_b * np.exp(settings.prelec_sd * normal[2]),
+    }
+    truth = {item.name: population[item.name] for item in model.parameters}
+    money = settings.noise * np.exp(settings.noise_sd * normal[3])
+    truth["mu"] = design.mu_for(model, model.point(design.battery, mu=1.0, **truth), money)
+    point = model.point(design.battery, **truth)
+    uniforms = job.random("choices").random((settings.subjects, settings.pairs))
+    choices = design.choices(model, point, uniforms)
+    costs = find_stakes(model, design.battery, point, design.repeats).costs(0.95)
+    truth |= {"ddor": costs.ddor, "awc": costs.awc[0], "rwc": costs.rwc[0]}
+    return choices, pd.DataFrame({"subject": choices.subjects, **truth})
+
+
+def simulate_lotteries(
+    settings: SimulationSettings | None = None, job: Job | None = None
+) -> Result:
+    """Draw a sample. The table `choices` is a tidy lottery file, and `truth` what lies behind it."""
+    settings, job = settings or SimulationSettings(), job or Job()
+    choices, truth = draw_sample(settings, job)
+    columns = {item.name: Column(item.label) for item in named_model(settings.model).parameters}
+    columns |= {"subject": Column("Subject"), "mu": Column("Noise μ"), "ddor": Column("DDoR")}
+    columns |= {"awc": Column("AWC", "DKK"), "rwc": Column("RWC")}
+    return Result(
+        title="Simulated lottery choices",
+        settings=settings,
+        seed=job.seed,
+        findings=(
+            Finding(
+                f"{choices.summary()}, on the Danish battery of Alekseev, Harrison, Lau and "
+                "Ross (2019). No real person made them."
+            ),
+        ),
+        tables=(
+            Table("choices", "Simulated choices", choices.to_frame()),
+            Table(
+                "truth", "True parameters and costs", truth, columns, ("Costs are at α = 0.95.",)
+            ),
+        ),
+    )
+
+
+ANALYSIS = Analysis(SimulationSettings, simulate_lotteries)

@@ -1,0 +1,40 @@
+"""Costs at any alpha, from the stakes that the result keeps."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from choicescope.analyses.welfare import figures, findings, tables
+from choicescope.analyses.welfare.settings import WelfareSettings
+from choicescope.data.lotteries import LotteryChoices
+from choicescope.results import Page, Result, Selection, Slider
+from choicescope.welfare.costs import Stakes
+
+
+def alpha_slider(settings: WelfareSettings) -> Slider:
+    values = np.union1d(figures.CURVE_ALPHAS, settings.alphas)
+    return Slider("Share of choices to rationalize, α", tuple(values.tolist()), settings.main_alpha)
+
+
+def costs_at(result: Result, alpha: float) -> pd.DataFrame:
+    """Every subject's costs, with intervals if the analysis made them at this alpha."""
+    if alpha in result.settings.alphas:
+        costs = result.table("welfare")
+        return costs[costs["alpha"] == alpha].reset_index(drop=True)
+    stakes = Stakes(*result.arrays["stakes"])
+    return tables.cost_frame(result.table("subjects"), (alpha,), stakes.costs(alpha), None)
+
+
+def alpha_detail(choices: LotteryChoices, result: Result, selection: Selection) -> Page:
+    settings, alpha = result.settings, selection["alpha"]
+    costs = costs_at(result, alpha)
+    note = "Intervals are shown at the levels of α in the settings." if settings.bootstrap else ""
+    return Page(
+        findings=findings.headline(costs, settings),
+        figures=(
+            replace(figures.ranked(costs, settings, note), name="ranked-at-alpha"),
+            figures.against_alpha(result.arrays["curves"], settings, at=alpha),
+        ),
+        tables=(tables.summary_table(costs, settings),),
+    )

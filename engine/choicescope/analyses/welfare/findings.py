@@ -1,0 +1,101 @@
+"""What the welfare analysis found, in words."""
+
+import pandas as pd
+
+from choicescope.analyses.welfare.settings import WelfareSettings
+from choicescope.data.lotteries import LotteryChoices
+from choicescope.estimation.subjects import COIN_LEVEL
+from choicescope.preferences.model import MODEL_LABELS
+from choicescope.results import Finding
+from choicescope.welfare.intervals import COVERAGE
+from choicescope.wording import counted, listed, number
+
+
+def money(amount: float, settings: WelfareSettings) -> str:
+    return f"{number(amount)} {settings.currency}".strip()
+
+
+def headline(costs: pd.DataFrame, settings: WelfareSettings) -> tuple[Finding, ...]:
+    """From the rows of one alpha."""
+    awc, rwc, ok = costs["awc"], costs["rwc"], costs[costs["status"] == "ok"]
+    lead = (
+        f"Median cost: {money(awc.median(), settings)} a choice, {rwc.median():.0%} of what was "
+        f"at stake, to rationalize {100 * costs['alpha'].iloc[0]:g}% of choices."
+    )
+    spread = (
+        f"The middle half of subjects have costs from {number(awc.quantile(0.25))} to "
+        f"{money(awc.quantile(0.75), settings)} (AWC), and from {rwc.quantile(0.25):.0%} to "
+        f"{rwc.quantile(0.75):.0%} (RWC)."
+    )
+    if 0 < len(ok) < awc.count():
+        spread += (
+            f" Among the {len(ok):,} with status ok, the medians are "
+            f"{money(ok['awc'].median(), settings)} and {ok['rwc'].median():.0%}."
+        )
+    return (Finding(lead), Finding(spread)) if awc.count() > 1 else (Finding(lead),)
+
+
+def describe(
+    choices: LotteryChoices, subjects: pd.DataFrame, settings: WelfareSettings
+) -> tuple[Finding, ...]:
+    medians = [
+        f"{item.label.split()[-1]} {number(subjects[item.name].median())}"
+        for item in settings.choice_model().parameters
+        if subjects[item.name].count()
+    ]
+    found = [
+        Finding(
+            f"The median subject is expected to pick the better lottery in "
+            f"{subjects['ddor'].median():.0%} of choices (DDoR)."
+            + (f" Median estimates: {listed(medians)}." if medians else "")
+        ),
+        Finding(
+            f"{MODEL_LABELS[settings.model]} with CRRA utility and logit noise, fitted to each "
+            f"subject: {choices.summary()}."
+        ),
+        *(Finding(text, doubt=True) for text in doubts(subjects)),
+    ]
+    if choices.missing:
+        text = (
+            f"Missing choices are left out of fits and costs: {choices.missing:,}, from "
+            f"{_named(subjects[subjects['missing'] > 0])}."
+        )
+        found.append(Finding(text, doubt=True))
+    return (*found, *(Finding(note, doubt=True) for note in choices.notes))
+
+
+def doubts(subjects: pd.DataFrame) -> list[str]:
+    status, fitted = subjects["status"], subjects["loglik"].notna()
+    kinds = {
+        "Perfectly consistent, so with costs of 0": status == "perfect",
+        "With a parameter at a bound": status == "at_bound",
+        f"Uninformative (no better than coin flips at the {COIN_LEVEL:.0%} level, or a flat "
+        "likelihood), so with unreliable costs": (status == "uninformative") & fitted,
+        "With no estimate, and so in no summary": ~fitted,
+    }
+    return [f"{kind}: {_named(subjects[who])}." for kind, who in kinds.items() if who.any()]
+
+
+def status_doubt(subjects: pd.DataFrame) -> tuple[str, ...]:
+    """The same in brief, to stand beside a figure."""
+    counts = (
+        subjects.loc[subjects["loglik"].notna(), "status"]
+        .value_counts()
+        .drop("ok", errors="ignore")
+    )
+    parts = [f"{count:,} {status}" for status, count in sorted(counts.items())]
+    return (f"Includes subjects whose status is not ok: {listed(parts)}.",) if parts else ()
+
+
+def interval_note(settings: WelfareSettings) -> str:
+    how = {"model": "from the fitted model", "pairs": "of the subject's own choices"}
+    awc, rwc = COVERAGE[settings.model, settings.resampling]
+    return (
+        f"Intervals are nominal 95% percentile intervals from {counted(settings.bootstrap, 'draw')} "
+        f"{how[settings.resampling]}. In simulations on the paper's battery, with 1,000 draws, "
+        f"they held the true AWC at α = 0.95 for {awc:.0%} of subjects and the true RWC for {rwc:.0%}."
+    )
+
+
+def _named(subjects: pd.DataFrame) -> str:
+    return f"{counted(len(subjects), 'subject')} ({listed(list(subjects['subject']))})"

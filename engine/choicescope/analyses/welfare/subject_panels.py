@@ -1,0 +1,123 @@
+"""The panels of one subject's figure."""
+
+import numpy as np
+import pandas as pd
+
+from choicescope.analyses.welfare.settings import WelfareSettings
+from choicescope.arrays import Floats
+from choicescope.data.lotteries import CHOICE_CODES
+from choicescope.estimation.likelihood import Likelihood
+from choicescope.preferences.battery import Battery
+from choicescope.preferences.model import NOISELESS, Model
+from choicescope.results.figures import MUTED, Axis, Line, Mark, Panel, Points, Rule, Surface
+from choicescope.welfare.costs import Stakes
+from choicescope.wording import number
+
+UNIT = (-0.04, 1.04)
+SURFACE_SIDE = 61
+SURFACE_DEPTH = 10.0
+
+
+def choice_panel(rows: pd.DataFrame, settings: WelfareSettings) -> Panel:
+    rows = rows.dropna(subset="right_probability")
+    gap = (rows["right_ce"] - rows["left_ce"]).to_numpy()
+    chosen = rows["choice"].map(CHOICE_CODES).to_numpy(float)
+    fitted = rows["right_probability"].to_numpy()
+    tips = np.array(
+        [
+            f"Row {row.row}: {row.left} or {row.right}. Chose {row.choice}."
+            for row in rows.itertuples()
+        ]
+    )
+    worse = (chosen - 0.5) * (fitted - 0.5) < 0
+    marks = (
+        Rule("x", 0, colour=MUTED),
+        Points(gap, fitted, tips=tuple(tips), hollow=True, label="Fitted", colour=MUTED),
+        Points(gap[~worse], chosen[~worse], tips=tuple(tips[~worse]), label="Chosen"),
+        Points(
+            gap[worse], chosen[worse], tips=tuple(tips[worse]), label="Chose the worse", colour=3
+        ),
+    )
+    x = Axis(settings.in_money("Right CE minus left CE"))
+    return Panel("Choices against the fit", x, Axis("Chance of choosing right", UNIT), marks)
+
+
+def rho_panel(stakes: Stakes, alpha: float, epsilon: float, settings: WelfareSettings) -> Panel:
+    real = stakes.share[0] > 0
+    x = np.concatenate([[0], stakes.stake[0, real]])
+    rho = np.concatenate([stakes.costs(alpha).ddor, stakes.rationalized()[0, real]])
+    marks = (Line(x, rho, steps=True), Rule("y", alpha, colour=MUTED), Rule("x", epsilon, colour=3))
+    return Panel(
+        f"ρ(ε) reaches α = {alpha:g} at ε = {number(epsilon)}",
+        Axis(settings.in_money("Allowed loss ε")),
+        Axis("Share of choices rationalized", (0.48, 1.02)),
+        marks,
+    )
+
+
+def utility_panel(
+    model: Model, battery: Battery, point: Floats, settings: WelfareSettings
+) -> Panel:
+    preferences = model.preferences(point)[: len(model.utility.parameters)]
+    at_prizes = model.utility.values(battery.prizes[:, None], *preferences)[0][:, 0]
+    prizes = battery.prizes[np.isfinite(at_prizes)]
+    scaled = np.linspace(prizes[0], prizes[-1], 200)
+    u = model.utility.values(scaled[:, None], *preferences)[0][:, 0]
+    x = scaled * battery.unit - battery.wealth
+    marks = (
+        Line(x[[0, -1]], np.array([0.0, 1.0]), dashed=True, width=1, colour=MUTED),
+        Line(x, (u - u[0]) / (u[-1] - u[0])),
+    )
+    return Panel(
+        "Utility", Axis(settings.in_money("Prize")), Axis("Utility, rescaled", UNIT), marks
+    )
+
+
+def weighting_panel(model: Model, battery: Battery, point: Floats) -> Panel:
+    chances, ends = np.linspace(0, 1, 201), np.array([0.0, 1.0])
+    marks = (
+        Line(ends, ends, dashed=True, width=1, colour=MUTED),
+        Line(chances, model.weights(chances, point)[0][:, 0]),
+        Points(battery.chances, model.weights(battery.chances, point)[0][:, 0], size=5),
+    )
+    title = "Probability weighting" + ("" if model.weighting.parameters else ": none under EUT")
+    return Panel(title, Axis("Chance of a prize or better", UNIT), Axis("Weight", UNIT), marks)
+
+
+def likelihood_panels(likelihood: Likelihood, point: Floats, estimates: pd.Series) -> list[Panel]:
+    """Slices of the likelihood through the estimate: gamma by noise, then Prelec's a by b."""
+    model, subject = likelihood.model, np.zeros(1, dtype=int)
+    noiseless = point[-1, 0] == NOISELESS
+    centre = likelihood.anchored(point, subject)[:, 0]
+    centre[-1] = 7.0 if noiseless else max(centre[-1], -1.0)
+    names = [item.name for item in model.parameters]
+
+    def axis(i: int) -> Floats:
+        low, high = likelihood.low[i, 0], likelihood.high[i, 0]
+        if i == len(names):
+            return np.linspace(centre[i] + 2.5, centre[i] - (6 if noiseless else 3), SURFACE_SIDE)
+        error = estimates[f"{names[i]}_se"]
+        if pd.notna(error) and not model.parameters[i].logged:
+            low, high = max(low, centre[i] - 6 * error), min(high, centre[i] + 6 * error)
+        return np.linspace(low, high, SURFACE_SIDE)
+
+    def shown(i: int, values: Floats) -> Floats:
+        if i == len(names):
+            return -values / np.log(10)
+        return values / np.log(10) if model.parameters[i].logged else values
+
+    labels = [f"log₁₀ of {item.label}" if item.logged else item.label for item in model.parameters]
+    labels.append("log₁₀ of μ / range of utility")
+    panels = []
+    for across, up in [(0, len(names)), *([(1, 2)] if len(names) == 3 else [])]:
+        x, y = axis(across), axis(up)
+        cells = np.repeat(centre[:, None], len(x) * len(y), axis=1)
+        cells[[across, up]] = np.reshape(np.meshgrid(x, y), (2, -1))
+        values = likelihood.at(cells, subject.repeat(cells.shape[1]))[0].reshape(len(y), len(x))
+        depth = np.maximum(values - estimates["loglik"], -SURFACE_DEPTH)
+        marks: list[Mark] = [Surface(shown(across, x), shown(up, y), depth, label="Log-likelihood")]
+        if not noiseless:
+            at_x, at_y = (shown(i, centre[[i]]) for i in (across, up))
+            marks.append(Points(at_x, at_y, tips=("The estimate",), colour=3, size=8))
+        panels.append(Panel("Likelihood", Axis(labels[across]), Axis(labels[up]), tuple(marks)))
+    return panels

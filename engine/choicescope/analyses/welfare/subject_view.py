@@ -1,0 +1,128 @@
+"""One subject: their choices against the fit, their curves, their likelihood and rho."""
+
+import numpy as np
+import pandas as pd
+
+from choicescope.analyses.welfare.alpha_view import costs_at
+from choicescope.analyses.welfare.findings import money
+from choicescope.analyses.welfare.settings import WelfareSettings
+from choicescope.analyses.welfare.subject_panels import (
+    choice_panel,
+    likelihood_panels,
+    rho_panel,
+    utility_panel,
+    weighting_panel,
+)
+from choicescope.arrays import Floats
+from choicescope.data.lotteries import CHOICE_CODES, LotteryChoices
+from choicescope.data.pairs import canonical_pairs, group_subjects
+from choicescope.estimation.likelihood import Likelihood
+from choicescope.jobs import Job
+from choicescope.preferences.battery import Battery
+from choicescope.results import Column, Finding, Page, Result, Selection, Table
+from choicescope.results.figures import Figure
+from choicescope.welfare.costs import Stakes
+from choicescope.wording import counted, number
+
+
+def subject_detail(choices: LotteryChoices, result: Result, selection: Selection) -> Page:
+    settings, alpha = result.settings, selection["alpha"]
+    place = choices.subjects.index(selection["subject"])
+    estimates = result.table("subjects").iloc[place]
+    point = result.arrays["point"][:, [place]]
+    if np.isnan(point).any():
+        text = f"Subject {estimates['subject']} has no estimate: {estimates['note']}."
+        return Page(findings=(Finding(text, doubt=True),))
+
+    model, costs = settings.choice_model(), costs_at(result, alpha).iloc[place]
+    (group,) = group_subjects(choices, place)
+    battery = Battery(group.pairs, settings.wealth)
+    table = _choice_table(choices, place, battery, point, settings)
+    panels = (
+        choice_panel(table.frame, settings),
+        rho_panel(Stakes(*result.arrays["stakes"][:, [place]]), alpha, costs["epsilon"], settings),
+        utility_panel(model, battery, point, settings),
+        weighting_panel(model, battery, point),
+        *likelihood_panels(Likelihood(model, battery, group.counts, Job()), point, estimates),
+    )
+    caption = (
+        "Indifference is drawn at one half. Colour is the log-likelihood below its maximum, with "
+        "the other parameters at their estimates; 3 below bounds a 95% region for two parameters."
+    )
+    if estimates["status"] == "perfect":
+        caption += " Many parameters predict every choice; the curves show one such set."
+    return Page(
+        findings=_findings(estimates, costs, settings),
+        figures=(Figure("subject", f"Subject {estimates['subject']}", panels, caption),),
+        tables=(table,),
+    )
+
+
+def _findings(
+    estimates: pd.Series, costs: pd.Series, settings: WelfareSettings
+) -> tuple[Finding, ...]:
+    lead = (
+        f"Subject {estimates['subject']}: {money(costs['awc'], settings)} a choice, "
+        f"{costs['rwc']:.0%} of what was at stake, to rationalize {100 * costs['alpha']:g}% of choices."
+    )
+    symbols = {item.name: item.label.split()[-1] for item in settings.choice_model().parameters}
+    parts = [
+        f"{symbol} = {number(estimates[name])}"
+        + (f" (SE {number(error, 2)})" if pd.notna(error := estimates[f"{name}_se"]) else "")
+        for name, symbol in (symbols | {"mu": "μ"}).items()
+        if pd.notna(estimates[name])
+    ]
+    if estimates["status"] == "perfect":
+        parts.insert(
+            0, f"γ from {number(estimates['gamma_low'])} to {number(estimates['gamma_high'])}"
+        )
+    fit = (
+        f"{', '.join(parts)}; log-likelihood {number(estimates['loglik'], 4)} and DDoR "
+        f"{estimates['ddor']:.0%}, from {counted(estimates['choices'], 'choice')}."
+    )
+    if pd.notna(costs["awc_low"]):
+        fit += (
+            f" Nominal 95% intervals: {number(costs['awc_low'])} to "
+            f"{money(costs['awc_high'], settings)}, and {costs['rwc_low']:.0%} to {costs['rwc_high']:.0%}."
+        )
+    doubt = Finding(f"Status {estimates['status']}: {estimates['note']}.", doubt=True)
+    return (Finding(lead), Finding(fit), *([doubt] if estimates["note"] else []))
+
+
+def _choice_table(
+    choices: LotteryChoices, place: int, battery: Battery, point: Floats, settings: WelfareSettings
+) -> Table:
+    """The subject's rows in the file's order, missing choices included."""
+    model, rows = settings.choice_model(), np.flatnonzero(choices.subject == place)
+    prizes, probabilities, right = (
+        values[rows] for values in (choices.prizes, choices.probabilities, choices.right)
+    )
+    answered = ~np.isnan(right)
+    _, pair, swapped = canonical_pairs(prizes[answered], probabilities[answered])
+    sides = np.where(swapped[:, None], battery.pairs.sides[pair, ::-1], battery.pairs.sides[pair])
+    second = model.probabilities(battery, point)[pair, 0]
+    fitted = np.full((3, len(rows)), np.nan)
+    fitted[:2, answered] = model.certainty_equivalents(battery, point)[sides.T, 0]
+    fitted[2, answered] = np.where(swapped, 1 - second, second)
+    codes = {share: code for code, share in CHOICE_CODES.items()}
+    frame = pd.DataFrame(
+        {
+            "row": choices.row_number[rows],
+            "left": list(map(_lottery, prizes[:, 0], probabilities[:, 0])),
+            "right": list(map(_lottery, prizes[:, 1], probabilities[:, 1])),
+            "choice": [codes.get(share, "missing") for share in right],
+            **dict(zip(("left_ce", "right_ce", "right_probability"), fitted, strict=True)),
+        }
+    )
+    columns = {name: Column(name.capitalize()) for name in ("row", "left", "right", "choice")}
+    columns |= {
+        "left_ce": Column("Left CE", settings.currency, 4),
+        "right_ce": Column("Right CE", settings.currency, 4),
+        "right_probability": Column("Fitted P(right)"),
+    }
+    return Table("choices", "Their choices", frame, columns, ("CE is the certainty equivalent.",))
+
+
+def _lottery(prizes: Floats, probabilities: Floats) -> str:
+    outcomes = zip(prizes, probabilities, strict=True)
+    return ", ".join(f"{prize:.10g} ({100 * chance:.4g}%)" for prize, chance in outcomes if chance)

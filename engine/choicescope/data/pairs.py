@@ -1,0 +1,100 @@
+"""Lottery pairs in one canonical form, and subjects grouped by the pairs that they answered.
+
+Nothing here depends on the order of rows or slots, on left and right, or on the currency.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from choicescope.arrays import Bools, Floats, Ints
+from choicescope.data.lotteries import LotteryChoices
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Distinct pairs in sorted order. Of the two lotteries, the first is the one that sorts first."""
+
+    prizes: Floats  # [lottery, slot]: distinct and rising, then infinity in unused slots
+    chances: Floats  # [lottery, slot]: of that prize or better; 0 in unused slots
+    sides: Ints  # [pair, 2]: the first and the second lottery
+
+    def only(self, pairs: Ints) -> "Pairs":
+        used, sides = np.unique(self.sides[pairs], return_inverse=True)
+        return Pairs(self.prizes[used], self.chances[used], sides.reshape(-1, 2))
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Subjects who answered the same pairs, each pair equally often."""
+
+    pairs: Pairs
+    subjects: Ints
+    answers: Ints  # [3, pair, subject]: how often they chose the first, the second, or neither
+
+    @property
+    def counts(self) -> Floats:
+        """[2, pair, subject]: choices of each side, with indifference counting half to each."""
+        return np.ascontiguousarray(self.answers[:2] + self.answers[2] / 2, dtype=np.float32)
+
+    @property
+    def repeats(self) -> Ints:
+        return np.asarray(self.answers[:, :, 0].sum(axis=0))
+
+    def only(self, members: Ints | Bools | slice) -> "Group":
+        return replace(self, subjects=self.subjects[members], answers=self.answers[:, :, members])
+
+    def split(self, size: int) -> list["Group"]:
+        return [self.only(slice(at, at + size)) for at in range(0, len(self.subjects), size)]
+
+
+def canonical_pairs(prizes: Floats, probabilities: Floats) -> tuple[Pairs, Ints, Bools]:
+    """From [row, side, slot] arrays: the pairs, each row's pair, and whether its sides swapped."""
+    rows = np.concatenate([prizes, probabilities], axis=2).reshape(len(prizes), -1)
+    # Most rows repeat, and rows sort far quicker as bytes than as numbers.
+    as_bytes = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
+    _, first, kind = np.unique(as_bytes, return_index=True, return_inverse=True)
+    slots = prizes.shape[2]
+    ranked = _ranked(prizes[first].reshape(-1, slots), probabilities[first].reshape(-1, slots))
+    lotteries, lottery = np.unique(np.hstack(ranked), axis=0, return_inverse=True)
+    sides = lottery.reshape(-1, 2)
+    distinct, pair = np.unique(np.sort(sides, axis=1), axis=0, return_inverse=True)
+    pairs = Pairs(lotteries[:, :slots], lotteries[:, slots:], distinct)
+    return pairs, pair[kind], (sides[:, 0] > sides[:, 1])[kind]
+
+
+def _ranked(prizes: Floats, probabilities: Floats) -> tuple[Floats, Floats]:
+    def rising(prizes: Floats, values: Floats) -> tuple[Floats, Floats]:
+        order = np.argsort(prizes, axis=1, kind="stable")
+        return np.take_along_axis(prizes, order, 1), np.take_along_axis(values, order, 1)
+
+    prizes, probabilities = rising(np.where(probabilities > 0, prizes, np.inf), probabilities)
+    chances = np.cumsum(probabilities[:, ::-1], axis=1)[:, ::-1]
+    chances = np.round(chances / chances[:, :1], 13)
+    repeated = np.pad(prizes[:, 1:] == prizes[:, :-1], ((0, 0), (1, 0)))
+    return rising(np.where(repeated, np.inf, prizes), np.where(repeated, 0.0, chances))
+
+
+def group_subjects(choices: LotteryChoices, only: int | None = None) -> list[Group]:
+    """Group all subjects, or `only` that one. A subject with no choice at all is in no group."""
+    rows = ~np.isnan(choices.right)
+    if only is not None:
+        rows &= choices.subject == only
+    if not rows.any():
+        return []
+    pairs, pair, swapped = canonical_pairs(choices.prizes[rows], choices.probabilities[rows])
+    right = choices.right[rows]
+    answer = np.where(right == 0.5, 2, (right == 1) != swapped)
+    cells, cell = np.unique(choices.subject[rows] * len(pairs.sides) + pair, return_inverse=True)
+    answers = np.bincount(cell * 3 + answer, minlength=3 * len(cells)).reshape(-1, 3)
+    subject, pair = np.divmod(cells, len(pairs.sides))
+    battery = np.column_stack([pair, answers.sum(axis=1)])
+
+    alike = defaultdict(list)
+    for own in np.split(np.arange(len(cells)), np.flatnonzero(np.diff(subject)) + 1):
+        alike[battery[own].tobytes()].append(own)
+    return [
+        Group(pairs.only(pair[own[0]]), subject[own[:, 0]], answers[own].T)
+        for own in map(np.array, alike.values())
+    ]

@@ -1,0 +1,58 @@
+"""Standard errors from the observed information, and the checks that come with it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from choicescope.arrays import Bools, Floats
+from choicescope.estimation.likelihood import LOG_PRECISION, Likelihood
+
+
+@dataclass(frozen=True, eq=False)
+class Curvature:
+    at_low: Bools  # [parameter, chooser]; for the precision, this means mu at infinity
+    at_high: Bools
+    flat: Bools  # [chooser]: some free direction has no curvature
+    stationary: Bools  # a Newton step would gain nothing
+    errors: Floats  # [parameter, chooser], mu last; NaN at a bound or where flat
+
+
+def examine(likelihood: Likelihood, point: Floats) -> Curvature:
+    """Parameters at a bound count as fixed. The Hessian is the slope of the exact gradient."""
+    model, size = likelihood.model, len(point)
+    everyone = np.arange(point.shape[1])
+    anchored = likelihood.anchored(point, everyone)
+    at_low, at_high = anchored <= likelihood.low + 1e-9, anchored >= likelihood.high - 1e-9
+    at_low[-1] = anchored[-1] < LOG_PRECISION[0] + 3
+    _, gradient, information = likelihood.at(anchored, everyone)
+
+    hessian, by_log_mu = np.empty((len(everyone), size, size)), np.empty((len(everyone), size))
+    for i in range(size):
+        step = 1e-4 / np.sqrt(np.maximum(information[i, i], 1.0))
+        up, down = anchored.copy(), anchored.copy()
+        up[i] = np.minimum(anchored[i] + step, likelihood.high[i])
+        down[i] = np.maximum(anchored[i] - step, likelihood.low[i])
+        slopes = [likelihood.at(end, everyone)[1] for end in (up, down)]
+        log_mus = [
+            model.log_mu(likelihood.battery, likelihood.anchored(end, everyone, -1))
+            for end in (up, down)
+        ]
+        hessian[:, i] = ((slopes[1] - slopes[0]) / (up[i] - down[i])).T
+        by_log_mu[:, i] = (log_mus[0] - log_mus[1]) / (up[i] - down[i])
+
+    free = ~(at_low | at_high).T
+    both_free = free[:, :, None] & free[:, None, :]
+    hessian = np.where(both_free, (hessian + hessian.mT) / 2, np.eye(size))
+    strengths, directions = np.linalg.eigh(hessian)
+    flat = strengths[:, 0] < 1e-6
+    covariance = (directions / np.maximum(strengths, 1e-6)[:, None]) @ directions.mT * both_free
+    stationary = np.einsum("if,fij,jf->f", gradient, covariance, gradient) < 1e-6
+
+    # The delta method takes logged parameters, and mu, to their own scale.
+    errors = np.sqrt(np.einsum("fii->if", covariance))
+    for i, (item, value) in enumerate(zip(model.parameters, model.preferences(point), strict=True)):
+        errors[i] *= value if item.logged else 1.0
+    errors[-1] = np.sqrt(np.abs(np.einsum("fi,fij,fj->f", by_log_mu, covariance, by_log_mu)))
+    errors[-1] *= np.exp(model.log_mu(likelihood.battery, point))
+    errors[~free.T | flat | at_low[-1]] = np.nan
+    return Curvature(at_low, at_high, flat, stationary, errors)

@@ -1,0 +1,79 @@
+"""Subjects whose likelihood keeps rising as mu goes to 0."""
+
+import math
+
+import numpy as np
+
+from choicescope.arrays import Bools, Floats, Ints
+from choicescope.estimation.likelihood import Likelihood
+from choicescope.estimation.maximiser import Maxima
+
+TRIES = 24  # values tried at once on each side, in each round
+ROUNDS = 5
+
+
+def perfect_range(likelihood: Likelihood, maxima: Maxima, choosers: Ints) -> tuple[Floats, Floats]:
+    """The lowest and highest first parameter that predict every choice, and a point between.
+
+    Each round tries values between the furthest one known to be perfect and the next beyond it,
+    with the other parameters free.
+    """
+    perfect = maxima.value[choosers] > likelihood.perfect_above[choosers, None]
+    firsts = np.where(perfect, maxima.point[0, choosers], np.nan)
+    extremes = np.concatenate([np.nanargmin(firsts, axis=1), np.nanargmax(firsts, axis=1)])
+    both = np.tile(choosers, 2)
+    inside = maxima.point[:, both, extremes]
+    known = inside[:, : len(choosers)].copy()
+    outside = np.concatenate([likelihood.low[0, choosers], likelihood.high[0, choosers]])
+    for _ in range(ROUNDS):
+        tries = np.linspace(inside[0], outside, TRIES + 1)[1:].T
+        points, passed = _try(likelihood, inside, tries, both)
+        furthest = np.where(passed, np.arange(TRIES), -1).max(axis=1)
+        sides = np.arange(len(both))
+        inside = np.where(furthest >= 0, points[:, sides, furthest], inside)
+        outside = tries[sides, np.minimum(furthest + 1, TRIES - 1)]
+    ends = inside[0].reshape(2, -1)
+    middle, passed = _try(likelihood, known, ends.mean(axis=0)[:, None], choosers)
+    return ends, np.where(passed[:, 0], middle[:, :, 0], known)
+
+
+def _try(
+    likelihood: Likelihood, near: Floats, firsts: Floats, choosers: Ints
+) -> tuple[Floats, Bools]:
+    owners = np.repeat(choosers, firsts.shape[1])
+    starts = np.repeat(likelihood.anchored(near, choosers), firsts.shape[1], axis=1)
+    starts[0] = firsts.ravel()
+    starts[-1] = np.minimum(starts[-1], 6.0)  # with little noise there is no slope to follow
+    found = likelihood.climb(likelihood.anchored(starts, owners, -1), owners, 1e-7, hold=0)
+    passed = found.value > likelihood.perfect_above[owners]
+    return found.point.reshape(-1, *firsts.shape), passed.reshape(firsts.shape)
+
+
+def noise_vanishes(likelihood: Likelihood, best: Maxima) -> Bools:
+    """Who fits as well with a twentieth of the noise.
+
+    Their only inconsistencies are at pairs that the fit makes exact ties, such as one
+    indifference or one pair answered both ways.
+    """
+    everyone = np.arange(len(best.value))
+    sharper = best.point.copy()
+    sharper[-1] += 3
+    found = likelihood.climb(sharper, everyone, 1e-9, hold=-1)
+    not_coin = likelihood.anchored(best.point, everyone)[-1] > 0
+    return np.asarray(not_coin & (found.value > best.value - 1e-6))
+
+
+def noisiest_plausible(
+    likelihood: Likelihood, point: Floats, top: Floats, choosers: Ints
+) -> Floats:
+    """The point with as much noise as leaves these choices a twentieth of their `top` likelihood.
+
+    Consistent choices do not prove that there is no noise, so their bootstrap draws from here.
+    """
+    trial = likelihood.anchored(point, choosers)
+    low, high = np.full(len(choosers), -3.0), trial[-1].copy()
+    for _ in range(16):
+        trial[-1] = (low + high) / 2
+        plausible = likelihood.at(trial, choosers)[0] > top - math.log(20)
+        low, high = np.where(plausible, low, trial[-1]), np.where(plausible, trial[-1], high)
+    return likelihood.anchored(trial, choosers, -1)

@@ -1,0 +1,59 @@
+"""Lottery choices drawn from known preferences."""
+
+import numpy as np
+import pandas as pd
+
+from choicescope.arrays import Floats
+from choicescope.data.lotteries import LotteryChoices
+from choicescope.data.pairs import canonical_pairs
+from choicescope.preferences.battery import Battery
+from choicescope.preferences.model import Model
+from choicescope_resources import resource
+
+
+class Design:
+    """Pairs as subjects see them: prizes and probabilities by [pair, side, slot]."""
+
+    def __init__(self, prizes: Floats, probabilities: Floats) -> None:
+        self.prizes, self.probabilities = prizes, probabilities
+        pairs, self.pair, self.swapped = canonical_pairs(prizes, probabilities)
+        self.battery = Battery(pairs)
+        self.repeats = np.bincount(self.pair)
+
+    def mu_for(self, model: Model, point: Floats, money: Floats) -> Floats:
+        """The mu that equals the utility of `money`, on top of the design's average prize."""
+        average = float((self.prizes * self.probabilities).sum(axis=2).mean())
+        preferences = model.preferences(point)[: len(model.utility.parameters)]
+        u = model.utility.values(average + np.array([[-0.005], [0.005]]) * average, *preferences)[0]
+        return np.asarray(money * (u[1] - u[0]) / (0.01 * average))
+
+    def choices(self, model: Model, point: Floats, uniforms: Floats) -> LotteryChoices:
+        """A subject a column of `point`, who picks the right lottery if uniform < its chance."""
+        chances = model.probabilities(self.battery, point)[self.pair].T
+        right = uniforms < np.where(self.swapped, 1 - chances, chances)
+        subjects, pairs = right.shape
+        return LotteryChoices(
+            name="Simulated lottery choices",
+            subjects=tuple(str(number + 1) for number in range(subjects)),
+            subject=np.repeat(np.arange(subjects), pairs),
+            row_number=np.arange(right.size) + 2,
+            covariates=pd.DataFrame({"simulated": ["yes"] * subjects}),
+            prizes=np.tile(self.prizes, (subjects, 1, 1)),
+            probabilities=np.tile(self.probabilities, (subjects, 1, 1)),
+            right=right.ravel().astype(float),
+            labels=pd.DataFrame({"problem": [str(j + 1) for j in range(pairs)] * subjects}),
+        )
+
+
+def danish_design(pairs: int = 60) -> Design:
+    """Table C.1 of Alekseev, Harrison, Lau and Ross (2019), in kroner.
+
+    Other numbers of pairs are spread evenly over it, and so repeat beyond 60.
+    """
+    table = pd.read_csv(resource("designs", "danish-battery.csv"))
+    rows = np.arange(pairs) * len(table) // pairs
+    prizes, probabilities = (
+        np.stack([table.filter(regex=f"^{side}{part}").to_numpy(float) for side in "LR"], axis=1)
+        for part in "ap"
+    )
+    return Design(prizes[rows], probabilities[rows])
