@@ -60,7 +60,7 @@ def test_files_as_people_save_them(read, content):
     assert fields["covariates"].to_dict("list") == {"town": ["Århus", "Køge", "São Paulo"]}
 
 
-@pytest.mark.parametrize("town", ["北京", "القاهرة", "€±§¶", "Ã©"])
+@pytest.mark.parametrize("town", ["北京", "القاهرة", "€±§¶", "Ã©", "é€", "€µ"])
 def test_utf8_is_never_taken_for_another_encoding(read, town):
     assert read(f"subject,x,town\n1,2,{town}\n")["town"].texts == (town,)
 
@@ -181,6 +181,11 @@ def test_data_frames_of_any_type():
     assert fields["covariates"]["z"].tolist() == ["b", "a"]
     assert table.numbers("x").tolist() == [0.1, 1.125]
     np.testing.assert_equal(table.numbers("y", optional=True), [1, np.nan])
+
+
+def test_numbers_among_text_keep_their_value():
+    frame = pd.DataFrame({"x": pd.Series([1.125, "0,5", "1.500"], dtype=object)})
+    assert read_table(frame).numbers("x").tolist() == [1.125, 0.5, 1500]
 
 
 def test_natural_order():

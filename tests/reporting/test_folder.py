@@ -102,7 +102,7 @@ def test_text_in_figures_stays_text_and_reruns_are_identical(tmp_path):
 
 def test_every_kind_of_mark_leaves_its_colour(tmp_path):
     assert {type(mark) for mark in MARKS} == set(f.Mark.__subclasses__())
-    for mark in (*MARKS, f.Segments(X, X, X + 1, X)):
+    for mark in (*MARKS, f.Segments(X, X, X + 1, X), f.Segments(X, X, X + np.inf, X)):
         if isinstance(mark, f.Line):
             mark = replace(mark, y=X)
         save_figure(figure(replace(mark, label="", colour=0)), tmp_path / "mark.png")

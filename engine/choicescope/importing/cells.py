@@ -38,14 +38,14 @@ class Cells:
 
     codes: Ints  # for each row, its place in `texts`
     texts: tuple[str, ...]  # without the spaces around them
-    typed: bool = False  # made from numbers, so the decimal mark is a point
+    typed: frozenset[str] = frozenset()  # texts made from a data frame's numbers: never in doubt
 
     @classmethod
-    def of(cls, codes: Ints, texts: Iterable[str], typed: bool = False) -> "Cells":
+    def of(cls, codes: Ints, texts: Iterable[str], typed: Iterable[str] = ()) -> "Cells":
         """From texts that may repeat, or differ only in the spaces around them."""
         places: dict[str, int] = {}
         merged = [places.setdefault(text.strip(), len(places)) for text in texts]
-        return cls(np.array(merged, dtype=np.intp)[codes], tuple(places), typed)
+        return cls(np.array(merged, dtype=np.intp)[codes], tuple(places), frozenset(typed))
 
     @classmethod
     def of_series(cls, series: "pd.Series[Any]") -> "Cells":
@@ -54,7 +54,8 @@ class Cells:
         except TypeError:  # lists and the like, which cannot be hashed
             codes, values = pd.factorize(series.astype(str), use_na_sentinel=False)
         texts = ["" if pd.isna(value) is True else _spell(value) for value in values.array]
-        return cls.of(codes, texts, typed=pd.api.types.is_numeric_dtype(series))
+        typed = [text for text, at in zip(texts, values, strict=True) if not isinstance(at, str)]
+        return cls.of(codes, texts, typed)
 
     def rows(self) -> NDArray[np.object_]:
         return np.array(self.texts, dtype=object)[self.codes]
@@ -70,7 +71,12 @@ class Cells:
     @cached_property
     def readings(self) -> dict[str, Floats]:
         """Each text's value under each decimal mark, or NaN where it is then no number."""
-        return {mark: np.array([_read(text, mark) for text in self.texts]) for mark in ".,"}
+        return {
+            mark: np.array(
+                [_read(text, "." if text in self.typed else mark) for text in self.texts]
+            )
+            for mark in ".,"
+        }
 
     @property
     def marks(self) -> set[str]:

@@ -24,6 +24,7 @@ MOST_ROWS = 2_000_000
 MOST_COLUMNS = 2_000
 MOST_TITLE_ROWS = 100
 
+_ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # the first that fits; nearly any bytes fit the last
 _NOT_TEXT = {".xls", ".xlsx", ".xlsm", ".ods", ".numbers", ".dta", ".sav", ".rds", ".rdata"}
 _SAVE_AS_CSV = "Save the table as CSV (UTF-8), and open that."
 
@@ -122,10 +123,9 @@ def _text(path: Path) -> str:
         ) from None
     if len(content) > MOST_BYTES:
         raise DataError(f"{path.name} is larger than {MOST_BYTES // 10**6} MB, which is the limit.")
-    # The threshold is lifted because a table of numbers and codes is nothing like prose.
-    match = from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=np.inf, enable_fallback=False
-    ).best()
+    # A table is nothing like prose, so the library's scores for prose are set aside.
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=np.inf, enable_fallback=False)
+    match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     text = str(match)
     if match is None or "\0" in text or text.startswith("<stata_dta>"):
         kind = f"a {path.suffix} file, " if path.suffix.lower() in _NOT_TEXT else ""

@@ -150,7 +150,7 @@ class SourceTable:
         twofold = np.abs(point - comma) > 0
         values = np.where(np.isnan(point), comma, point)
         if twofold.any():
-            marks = {"."} if cells.typed else cells.marks or self._marks
+            marks = cells.marks or self._marks
             if len(marks) == 1:
                 values[twofold] = cells.readings[min(marks)][twofold]
                 twofold[:] = False
@@ -161,7 +161,7 @@ class SourceTable:
     @cached_property
     def _marks(self) -> set[str]:
         written = (cells for name, cells in self.columns.items() if name not in _LABELS)
-        return {mark for cells in written if not cells.typed for mark in cells.marks}
+        return {mark for cells in written for mark in cells.marks}
 
 
 def read_table(source: Source, name: str | None = None) -> SourceTable:

@@ -12,12 +12,13 @@ import matplotlib as mpl
 import matplotlib.figure
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from choicescope.errors import OutputError
 from choicescope.reporting.files import replacing
-from choicescope.reporting.marks import draw_mark
-from choicescope.results.figures import Figure, Panel, Surface
+from choicescope.reporting.marks import draw_mark, place_segments
+from choicescope.results.figures import Figure, Panel, Points, Segments, Surface
 
 WIDTH = 7.0  # inches: a journal's text block
 DOTS_PER_INCH = 200
@@ -115,13 +116,17 @@ def _draw_panel(axes: Axes, panel: Panel, width: float, height: float) -> None:
         axes.spines[spine].set_visible(not axis.hidden)
     if panel.square:
         axes.set_aspect("equal")
+    nodes = [mark.size for mark in panel.marks if isinstance(mark, Points) and mark.texts]
+    for mark, lines in drawn:
+        if isinstance(mark, Segments) and isinstance(lines, LineCollection):
+            place_segments(axes, mark, lines, max(nodes, default=0))
 
     keys = {mark.label: key for mark, key in drawn if mark.label and not isinstance(mark, Surface)}
     if keys:
         # Beneath the panel, where it can hide no data.
         labels = [_wrapped(label, width - 0.8) for label in keys]
         widest = 0.45 + 0.058 * max(map(len, labels))
-        drop = 6 if panel.x.hidden else 20 + 11 * len(axes.get_xlabel().splitlines())
+        drop = 6 if panel.x.hidden else 24 + 11 * len(axes.get_xlabel().splitlines())
         axes.legend(
             list(keys.values()),
             labels,

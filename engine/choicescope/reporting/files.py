@@ -1,6 +1,5 @@
 """Writing a file so that a failure leaves either the old one or none, never half of one."""
 
-import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +13,10 @@ def prepare_folder(folder: Path) -> None:
     """Make the folder if need be, and prove that it can be written to."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        # Not tempfile, which on Windows can retry for minutes in a folder that is denied to it.
+        probe = _scratch_file(folder)
+        probe.touch()
+        probe.unlink()
     except FileExistsError:
         raise OutputError(f"{folder} is a file, not a folder. Choose another folder.") from None
     except OSError as error:
@@ -26,7 +28,7 @@ def prepare_folder(folder: Path) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file beside `path`, which takes its name once it is whole."""
-    beside = path.with_name(f".{uuid.uuid4().hex[:12]}.part")
+    beside = _scratch_file(path.parent)
     try:
         with beside.open("xb") as file:
             yield file
@@ -39,3 +41,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             beside.unlink()
+
+
+def _scratch_file(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex[:12]}.part"

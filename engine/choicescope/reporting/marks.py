@@ -29,10 +29,7 @@ POINTS_PER_PIXEL = 0.6
 
 def draw_mark(axes: Axes, mark: Mark, order: int) -> Artist:
     """Draw a mark over those of a lower `order`, and return what stands for it in a legend."""
-    colour = {INK: "#1a1a1a", MUTED: "#8a8a8a"}.get(
-        mark.colour, PALETTE[mark.colour % len(PALETTE)]
-    )
-    style: dict[str, Any] = {"color": colour, "zorder": 1 + order / (order + 1)}
+    style: dict[str, Any] = {"color": _colour(mark), "zorder": 1 + order / (order + 1)}
     match mark:
         case Points():
             return _points(axes, mark, style)
@@ -91,14 +88,36 @@ def _points(axes: Axes, mark: Points, style: dict[str, Any]) -> Artist:
 
 
 def _segments(axes: Axes, mark: Segments, style: dict[str, Any]) -> Artist:
+    """Only claims room for them. `place_segments` draws them, once the axes' limits are known."""
+    axes.update_datalim(np.column_stack([np.r_[mark.x0, mark.x1], np.r_[mark.y0, mark.y1]]))
+    lines = LineCollection([], linewidth=mark.width * POINTS_PER_PIXEL, alpha=mark.opacity, **style)
+    return axes.add_collection(lines, autolim=False)
+
+
+def place_segments(axes: Axes, mark: Segments, lines: LineCollection, node_size: float) -> None:
+    """An infinite end runs to the panel's edge, and an arrow stops at the rim of a node."""
     ends = np.column_stack([mark.x0, mark.y0, mark.x1, mark.y1]).reshape(-1, 2, 2)
-    ends = ends[np.isfinite(ends).all(axis=(1, 2))]
-    style = {**style, "linewidth": mark.width * POINTS_PER_PIXEL, "alpha": mark.opacity}
-    if mark.arrows:
-        for start, end in ends:
-            arrow = FancyArrowPatch(
-                start, end, arrowstyle="-|>", mutation_scale=9, shrinkA=0, shrinkB=0, **style
-            )
-            axes.add_artist(arrow)
-        axes.update_datalim(ends.reshape(-1, 2))
-    return axes.add_collection(LineCollection([] if mark.arrows else list(ends), **style))
+    lowest, highest = np.transpose([axes.get_xbound(), axes.get_ybound()])
+    ends = np.where(np.isinf(ends), np.clip(ends, lowest, highest), ends)
+    ends = ends[~np.isnan(ends).any(axis=(1, 2))]
+    if not mark.arrows:
+        lines.set_segments(list(ends))
+        return
+    for tail, head in ends:
+        arrow = FancyArrowPatch(
+            tail,
+            head,
+            arrowstyle="-|>",
+            mutation_scale=9,
+            shrinkA=0,
+            shrinkB=node_size * POINTS_PER_PIXEL / 2,
+            color=_colour(mark),
+            linewidth=mark.width * POINTS_PER_PIXEL,
+            alpha=mark.opacity,
+            zorder=lines.zorder,
+        )
+        axes.add_artist(arrow)
+
+
+def _colour(mark: Mark) -> str:
+    return {INK: "#1a1a1a", MUTED: "#8a8a8a"}.get(mark.colour, PALETTE[mark.colour % len(PALETTE)])
