@@ -1,0 +1,120 @@
+"""A `Page` on screen: findings, then figures, then tables."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QShowEvent
+
+from choicescope.results import Page, Selection, Table
+from choicescope.results.figures import Figure
+from choicescope_desktop.controller import Controller
+from choicescope_desktop.exporting import export_figure
+from choicescope_desktop.pages.table import TableView
+from choicescope_desktop.plots.figure import FigureView, PanelView
+from choicescope_desktop.widgets import Paragraphs, Scroller, column, discard, paper
+
+SLICE = 0.012  # seconds of laying out before the event loop has its turn
+
+
+class PageView(Scroller):
+    """Lays a page out in slices, what is in sight first, and only while it is shown.
+
+    A figure or a table keeps its widgets from one page to the next, by its name.
+    """
+
+    picked = Signal(str, object)
+
+    def __init__(self, controller: Controller, may_export: Callable[[], bool] = lambda: True):
+        super().__init__()
+        self._controller, self._may_export = controller, may_export
+        self.page: Page | None = None
+        self.figures: dict[str, FigureView] = {}
+        self.tables: dict[str, TableView] = {}
+        self.findings = Paragraphs(scale=1.1)
+        self._selection: Selection = {}
+        self._steps: Iterator[None] | None = None
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._work)
+        paper(self.body)
+        self._layout = column(self.body, spacing=22)
+        self._layout.setContentsMargins(18, 12, 18, 18)
+        self._layout.addWidget(self.findings)
+        self._layout.addStretch()
+
+    @property
+    def settled(self) -> bool:
+        return self.page is not None and self._steps is None
+
+    def set(self, page: Page) -> None:
+        self.page, self._steps = page, self._lay_out(page)
+        self._timer.start()
+
+    def highlight(self, selection: Selection) -> None:
+        self._selection = selection
+        for figure in self.figures.values():
+            for panel in figure.panels:
+                if panel.plot:
+                    panel.plot.highlight(selection)
+        for table in self.tables.values():
+            table.highlight(selection)
+
+    def enable_export(self) -> None:
+        for view in self.figures.values():
+            view.save.setEnabled(self._may_export())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._timer.start()
+
+    def _work(self) -> None:
+        if not self._steps or not self.isVisible():
+            return
+        end = time.perf_counter() + SLICE
+        for _ in self._steps:
+            if time.perf_counter() > end:
+                self._timer.start()
+                return
+        self._steps = None
+
+    def _lay_out(self, page: Page) -> Iterator[None]:
+        self.findings.set([(finding.text, finding.doubt) for finding in page.findings])
+        for views, parts in ((self.figures, page.figures), (self.tables, page.tables)):
+            for name in views.keys() - {part.name for part in parts}:
+                self._layout.removeWidget(views[name])
+                discard(views.pop(name))
+        waiting: list[PanelView | TableView] = []
+        ordered: list[Figure | Table] = [*page.figures, *page.tables]
+        for place, part in enumerate(ordered, start=1):
+            view: FigureView | TableView
+            if isinstance(part, Figure):
+                view = self._figure(part)
+                waiting += view.panels
+            else:
+                view = self._table(part)
+                waiting.append(view)
+            if self._layout.indexOf(view) != place:
+                self._layout.removeWidget(view)
+                self._layout.insertWidget(place, view)
+                view.show()
+            yield
+        for each in sorted(waiting, key=lambda widget: widget.visibleRegion().isEmpty()):
+            each.draw(self._selection)
+            yield
+
+    def _figure(self, figure: Figure) -> FigureView:
+        if figure.name not in self.figures:
+            view = self.figures[figure.name] = FigureView()
+            view.picked.connect(self.picked)
+            view.saving.connect(partial(export_figure, self, self._controller))
+            view.save.setEnabled(self._may_export())
+        self.figures[figure.name].prepare(figure)
+        return self.figures[figure.name]
+
+    def _table(self, table: Table) -> TableView:
+        if table.name not in self.tables:
+            self.tables[table.name] = TableView(self._controller)
+            self.tables[table.name].picked.connect(self.picked)
+        self.tables[table.name].prepare(table)
+        return self.tables[table.name]

@@ -1,0 +1,78 @@
+"""A tab for one of an analysis's views: its controls, and the page that follows them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from choicescope.analyses.declaration import View
+from choicescope.data.dataset import DataSet
+from choicescope.results import Finding, Page, Picker, Result, Selection
+from choicescope_desktop.controller import Controller
+from choicescope_desktop.pages.controls import PickerBox, SliderBox
+from choicescope_desktop.pages.page import PageView
+from choicescope_desktop.tasks import Latest
+from choicescope_desktop.widgets import column, discard
+
+
+class ViewTab(QWidget):
+    moved = Signal(str, object)
+
+    def __init__(
+        self,
+        controller: Controller,
+        view: View,
+        data: DataSet | None,
+        may_export: Callable[[], bool],
+    ) -> None:
+        super().__init__()
+        self.view, self._data = view, data
+        self.controls: dict[str, PickerBox | SliderBox] = {}
+        self.page = PageView(controller, may_export)
+        self._wanted: tuple[Result, Selection] | None = None
+        self._asked: tuple[Result, Selection] | None = None
+        self._latest = Latest(controller.tasks, self)
+        self._latest.done.connect(self.page.set)
+        self._latest.failed.connect(self._explain)
+        self._bar = QHBoxLayout()
+        self._bar.setContentsMargins(18, 8, 18, 6)
+        self._bar.setSpacing(24)
+        self._bar.addStretch()
+        layout = column(self, spacing=0)
+        layout.addLayout(self._bar)
+        layout.addWidget(self.page, 1)
+
+    @property
+    def settled(self) -> bool:
+        return not self._latest.busy and self.page.settled
+
+    def set(self, result: Result, selection: Selection) -> None:
+        self._wanted = result, {key: selection[key] for key in self.view.controls}
+        if self.isVisible():
+            self._ask()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._ask()
+
+    def _ask(self) -> None:
+        if not self._wanted or self._wanted == self._asked:
+            return
+        result, selection = self._asked = self._wanted
+        self._latest.ask(partial(self.view.detail, self._data, result, selection))
+        for place, (key, value) in enumerate(selection.items()):
+            control = result.controls[key]
+            if key in self.controls and self.controls[key].control != control:
+                self._bar.removeWidget(self.controls[key])
+                discard(self.controls.pop(key))
+            if key not in self.controls:
+                box = PickerBox(control) if isinstance(control, Picker) else SliderBox(control)
+                box.moved.connect(partial(self.moved.emit, key))
+                self._bar.insertWidget(place, box, int(isinstance(box, SliderBox)))
+                self.controls[key] = box
+            self.controls[key].set(value)
+
+    def _explain(self, problem: str) -> None:
+        self.page.set(Page(findings=(Finding(problem, doubt=True),)))

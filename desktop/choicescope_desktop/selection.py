@@ -1,0 +1,35 @@
+"""Linked selection: from a name in a plot or a table to a control's value, and back."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from choicescope.arrays import Bools
+from choicescope.results import Picker, Result, Slider
+
+
+def resolve(control: Picker | Slider | None, name: object) -> str | float | None:
+    """The control's value that goes by this name, if it has one."""
+    if isinstance(control, Picker):
+        return str(name) if str(name) in control.values else None
+    if isinstance(control, Slider):
+        return next(
+            (value for value in control.values if np.isclose(value, float(str(name)))), None
+        )
+    return None
+
+
+def still_offered(result: Result, picked: Mapping[str, Any]) -> dict[str, Any]:
+    """What remains of a selection under another result."""
+    values = {key: resolve(result.controls.get(key), name) for key, name in picked.items()}
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def matching(names: "Sequence[str] | pd.Series[Any]", value: str | float | None) -> Bools:
+    if value is None:
+        return np.zeros(len(names), dtype=bool)
+    if isinstance(value, str):
+        return np.asarray(pd.Series(names).astype(str) == value)
+    return np.isclose(np.asarray(names, dtype=float), value)

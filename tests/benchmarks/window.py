@@ -1,0 +1,127 @@
+"""How soon the window answers. Run it on a screen: python tests/benchmarks/window.py
+
+It uses the application as it ships, and a timer that should fire every millisecond: the longest
+gap between two firings is the longest stall of the event loop. Unlike the other benchmarks it
+prints times, not ratios, since its limits are those of human patience.
+"""
+
+import statistics
+import sys
+import time
+from pathlib import Path
+
+STARTED = time.perf_counter()
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer  # noqa: E402
+from PySide6.QtWidgets import QApplication  # noqa: E402
+
+from choicescope.analyses.catalogue import CATALOGUE  # noqa: E402
+from choicescope_desktop.app import launch  # noqa: E402
+
+
+class Clock:
+    def __init__(self):
+        self.timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self.tick)
+        self.timer.start()
+        self.loop, self.condition = QEventLoop(), None
+        self.restart()
+
+    def restart(self):
+        self.start = self.last = time.perf_counter()
+        self.stall = 0.0
+
+    def tick(self):
+        now = time.perf_counter()
+        self.stall, self.last = max(self.stall, now - self.last), now
+        if self.condition and self.condition():
+            self.loop.quit()
+
+    def until(self, condition):
+        """Seconds since the restart at which the condition held and the screen was painted."""
+        self.condition = condition
+        self.loop.exec()
+        self.condition = None
+        QApplication.processEvents()
+        self.tick()
+        return self.last - self.start
+
+    def report(self, what, seconds):
+        print(f"{what:<52}{1000 * seconds:7.0f} ms   longest stall {1000 * self.stall:4.0f} ms")
+
+
+def main():
+    application = QApplication([])
+    window = launch(application)
+    window.resize(1366, 768)
+    controller, clock = window.controller, Clock()
+    clock.until(lambda: window.windowHandle().isExposed())
+    clock.report("Start page, from the first import", time.perf_counter() - STARTED)
+
+    def page():
+        return window.pages[window.item]
+
+    def idle():
+        return not controller.tasks.busy and page().tabs.currentWidget().settled
+
+    def watch(what):
+        before = window.item
+        clock.restart()
+        shown = clock.until(lambda: window.item is not before and page().overview.settled)
+        clock.report(f"{what}: first result drawn", shown)
+        clock.report(f"{what}: final result drawn", clock.until(idle))
+
+    def move_controls(what):
+        for tab in page().views:
+            if not tab.view.offered(window.item.outcome.result):
+                continue
+            clock.restart()
+            page().tabs.setCurrentWidget(tab)
+            clock.report(f"{what}: open {tab.view.title}", clock.until(idle))
+            for key, box in tab.controls.items():
+                times, stall = [], 0
+                for value in box.control.values[1:21]:
+                    clock.restart()
+                    box.moved.emit(value)
+                    times.append(clock.until(idle))
+                    stall = clock.stall = max(stall, clock.stall)
+                clock.report(f"    move {key} (median)", statistics.median(times))
+
+    clock.restart()
+    clock.report("Warming up", clock.until(lambda: not controller.tasks.busy))
+    controller.open_example(CATALOGUE["welfare"], "welfare")
+    watch("Example")
+    move_controls("Example")
+
+    controller.edit(window.item, "bootstrap", "10000")
+    controller.run(window.item)
+    clock.until(lambda: not window.item.outcome.complete and window.item.run.share > 0.05)
+    clock.restart()
+    window.cancel_action.trigger()
+    clock.report("Cancel, until the threads stop", clock.until(lambda: not controller.tasks.busy))
+
+    controller.add_analysis(CATALOGUE["simulate"], None)
+    clock.until(idle)
+    controller.edit(window.item, "subjects", "5000")
+    controller.run(window.item)
+    clock.until(idle)
+    page().use.click()
+    watch("5,000 subjects")
+    move_controls("5,000 subjects")
+
+    sys.path.insert(0, str(Path(__file__).parents[1]))
+    from desktop import toy
+
+    toy.may_finish.set()
+    controller.open_example(toy.ENTRY, "toy")
+    clock.until(idle)
+    for nodes in (20, 81):
+        controller.edit(window.item, "nodes", str(nodes))
+        controller.run(window.item)
+        clock.until(idle)
+        move_controls(f"{nodes} nodes, about {nodes * (nodes - 1) // 2:,} edges")
+    window.close()
+
+
+if __name__ == "__main__":
+    main()

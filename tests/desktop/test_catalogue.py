@@ -1,0 +1,71 @@
+"""The window with the real analyses."""
+
+import subprocess
+import sys
+
+import pytest
+
+from choicescope.analyses.catalogue import CATALOGUE, ENTRIES
+
+
+def visit_every_tab(real):
+    for tab in real.page.views:
+        if tab.view.offered(real.item.outcome.result):
+            real.page.tabs.setCurrentWidget(tab)
+            real.settle()
+            page = tab.page.page
+            assert page.figures or page.tables, page.findings
+            assert not tab.grab().isNull()
+
+
+def test_simulated_choices_become_a_data_set_with_results(real):
+    real.controller.add_analysis(CATALOGUE["simulate"], None)
+    real.settle()
+    real.type("subjects", "12")
+    assert not real.page.use.isEnabled()
+    real.form.run.click()
+    real.settle()
+    real.page.use.click()
+    real.settle()
+    assert real.item.entry.command == "welfare"
+    assert len(real.item.outcome.result.table("subjects")) == 12
+    visit_every_tab(real)
+
+
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.command)
+def test_every_analysis_has_a_form_that_reads_back_its_defaults(real, entry):
+    item = real.controller.workspace.add_analysis(entry, entry.load(), None)
+    real.controller.restructured.emit()
+    real.window.tree.choose(item)
+    assert real.form.run.isEnabled()
+    assert item.inputs().settings == entry.load().settings()
+
+
+def test_real_data_give_every_subjects_results(real, shared_data):
+    real.controller.open_file(shared_data / "tidy" / "zhou-hey-lotteries.csv")
+    real.settle()
+    assert len(real.item.outcome.result.table("subjects")) == 96
+    assert real.item.exportable
+
+
+def test_the_program_outlives_an_exception_and_closes_cleanly_during_a_job():
+    script = """
+from PySide6.QtCore import QTimer
+from choicescope.analyses.catalogue import CATALOGUE
+from choicescope_desktop import app
+
+def launch(application, launch=app.launch):
+    window = launch(application)
+    window.controller.failed.connect(print)
+    window.controller.added.connect(lambda _: QTimer.singleShot(100, window.close))
+    window.controller.open_example(CATALOGUE["welfare"], "welfare")
+    QTimer.singleShot(0, lambda: 1 / 0)
+    return window
+
+app.launch = launch
+raise SystemExit(app.main())
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0
+    assert "unexpected error (ZeroDivisionError" in done.stdout
+    assert done.stderr.count("Traceback") == 1
