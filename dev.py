@@ -118,8 +118,8 @@ def set_up_python() -> None:
             install_system_packages([f"python3.{sys.version_info.minor}-venv"])
         if run(sys.executable, "-m", "venv", "--clear", VENV):
             sys.exit(f"{VENV} could not be made. The cause is above.")
-    pip = [PYTHON, "-m", "pip", "--disable-pip-version-check"]
-    if run(*pip, "install", "--quiet", "--editable", ".[dev]", cwd=ROOT):
+    install = ["install", "--quiet", "--disable-pip-version-check", "--editable", ".[dev]"]
+    if run(PYTHON, "-m", "pip", *install, cwd=ROOT):
         sys.exit("The libraries could not be installed. Check the connection, and try again.")
     stamp.write_text(wanted)
 

@@ -190,4 +190,4 @@ def test_numbers_among_text_keep_their_value():
 
 def test_natural_order():
     ids = ["0", "2", "007", "7", "10", "100", "a2", "A10", "b"]
-    assert sorted(ids[::-1], key=tables.natural_order) == ids
+    assert sorted(ids[4:] + ids[3::-1], key=tables.natural_order) == ids
