@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
+PROGRESS_PAUSE = 0.1  # seconds between reports of one stage
 HEAVY_MODULES = (
     "choicescope.importing.tidy",
     "choicescope_desktop.pages.analysis",
@@ -119,11 +121,12 @@ class Controller(QObject):
         self._rehearsal.cancel()
         job = Job(inputs.seed)
         run = item.begin(job, inputs)
-        reported = ("", 0)
+        reported = ("", 0.0)
 
         def report(stage: str, share: float) -> None:
             nonlocal reported
-            if reported != (reported := (stage, int(100 * share))):
+            if stage != reported[0] or time.monotonic() > reported[1] + PROGRESS_PAUSE:
+                reported = (stage, time.monotonic())
                 self.tasks.post(partial(self._progress, item, run, stage, share))
 
         def receive(result: Result, complete: bool = True) -> None:

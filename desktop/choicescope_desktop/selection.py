@@ -15,9 +15,8 @@ def resolve(control: Picker | Slider | None, name: object) -> str | float | None
     if isinstance(control, Picker):
         return str(name) if str(name) in control.values else None
     if isinstance(control, Slider):
-        return next(
-            (value for value in control.values if np.isclose(value, float(str(name)))), None
-        )
+        places = np.flatnonzero(_same(control.values, float(str(name))))
+        return control.values[places[0]] if len(places) else None
     return None
 
 
@@ -32,4 +31,8 @@ def matching(names: "Sequence[str] | pd.Series[Any]", value: str | float | None)
         return np.zeros(len(names), dtype=bool)
     if isinstance(value, str):
         return np.asarray(pd.Series(names).astype(str) == value)
-    return np.isclose(np.asarray(names, dtype=float), value)
+    return _same(names, value)
+
+
+def _same(values: Any, value: float) -> Bools:
+    return np.isclose(np.asarray(values, dtype=float), value, rtol=1e-9, atol=0)

@@ -52,7 +52,6 @@ DARK = Theme(
 
 # Widgets name their `role`, and the sheet alone says what that looks like.
 SHEET = Template("""
-[role=paper] { background: $paper; }
 [role=muted] { color: $muted; }
 [role=error] { color: $error_ink; }
 [role=doubt] { background: $doubt; border-radius: 4px; padding: 5px 8px; }
@@ -78,7 +77,14 @@ QTabBar::tab { color: $muted; padding: 7px 14px; border-bottom: 2px solid transp
 QTabBar::tab:selected { color: $ink; border-color: $accent; }
 QTabBar::tab:hover, QTabBar::tab:focus { background: $side; }
 QTabWidget::tab-bar { left: 18px; }
+QLineEdit { background: $paper; border: 1px solid $line; border-radius: 3px; padding: 2px; }
+QLineEdit:focus { border-color: $accent; }
 QTableView { border: 1px solid $line; }
+QTableView::item { padding: 0 5px; }
+QHeaderView::section { background: $side; border: none; border-bottom: 1px solid $line;
+    padding: 3px 8px; }
+QHeaderView::section:hover { background: $picked; }
+QHeaderView::up-arrow, QHeaderView::down-arrow { subcontrol-position: top center; }
 QHeaderView { background: $side; }
 QCheckBox::indicator:unchecked { background: $paper; border: 1px solid $muted; border-radius: 2px; }
 QCheckBox::indicator:unchecked:focus { border-color: $accent; background: $picked; }

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFont, QWheelEvent
+from PySide6.QtGui import QFont, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -17,6 +17,8 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+Tone = Literal["plain", "doubt", "error"]
 
 
 def label(text: str = "", role: str = "", scale: float = 1, bold: bool = False) -> QLabel:
@@ -74,8 +76,9 @@ def row(stretching: QWidget, *others: QWidget) -> QHBoxLayout:
 
 
 def paper(widget: QWidget) -> None:
-    widget.setProperty("role", "paper")
-    widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+    widget.setBackgroundRole(QPalette.ColorRole.Base)
+    widget.setForegroundRole(QPalette.ColorRole.WindowText)
+    widget.setAutoFillBackground(True)
 
 
 class Scroller(QScrollArea):
@@ -104,12 +107,12 @@ class Choice(QComboBox):
 
 
 class Paragraphs(QWidget):
-    """Sentences that can be selected and copied. Doubts are tinted."""
+    """Sentences that can be selected and copied. The first leads, and doubts are tinted."""
 
-    def __init__(self, scale: float = 1) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._scale = scale
         self._layout = column(self)
+        self._layout.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._labels: list[QLabel] = []
 
     def set(self, sentences: Sequence[tuple[str, bool]]) -> None:
@@ -117,7 +120,10 @@ class Paragraphs(QWidget):
         if roles != [old.property("role") for old in self._labels]:
             for old in self._labels:
                 discard(old)
-            self._labels = [label(role=role, scale=1 if role else self._scale) for role in roles]
+            self._labels = [
+                label(role=role) if role else label(scale=1.08 if place else 1.3)
+                for place, role in enumerate(roles)
+            ]
             for new in self._labels:
                 new.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
                 self._layout.addWidget(new)
@@ -152,7 +158,7 @@ class Notice(QFrame):
     def set(
         self,
         text: str,
-        tone: Literal["plain", "doubt", "error"] = "plain",
+        tone: Tone = "plain",
         action: str = "",
         share: float | None = None,
     ) -> None:

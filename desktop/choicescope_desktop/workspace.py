@@ -114,7 +114,10 @@ class AnalysisItem:
         return ""
 
     def matches(self, inputs: Inputs) -> bool:
-        return not self.settings_problem() and self.inputs() == inputs
+        try:
+            return self.inputs() == inputs
+        except SettingsError:
+            return False
 
     @property
     def out_of_date(self) -> bool:
@@ -132,9 +135,12 @@ class AnalysisItem:
 
     def receive(self, run: Run, result: Result, complete: bool) -> None:
         """Keep a result, unless its run was cancelled or replaced."""
-        if run is self.run:
+        if run is not self.run:
+            return
+        if complete:
+            self.outcome, self.run = Outcome(result, run.inputs, complete), None
+        elif not (self.outcome and self.outcome.complete and self.outcome.inputs == run.inputs):
             self.outcome = Outcome(result, run.inputs, complete)
-            self.run = None if complete else run
 
     def fail(self, run: Run, problem: str) -> None:
         if run is self.run:

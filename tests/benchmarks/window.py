@@ -7,13 +7,15 @@ prints times, not ratios, since its limits are those of human patience.
 
 import statistics
 import sys
+import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 STARTED = time.perf_counter()
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer  # noqa: E402
-from PySide6.QtWidgets import QApplication  # noqa: E402
+from PySide6.QtWidgets import QApplication, QFileDialog  # noqa: E402
 
 from choicescope.analyses.catalogue import CATALOGUE  # noqa: E402
 from choicescope_desktop.app import launch  # noqa: E402
@@ -64,12 +66,20 @@ def main():
     def idle():
         return not controller.tasks.busy and page().tabs.currentWidget().settled
 
-    def watch(what):
+    def watch(what, draws=None):
         before = window.item
         clock.restart()
-        shown = clock.until(lambda: window.item is not before and page().overview.settled)
-        clock.report(f"{what}: first result drawn", shown)
+        shown = clock.until(lambda: window.item is not before and page().overview.ready)
+        clock.report(f"{what}: first result in sight", shown)
+        if draws:
+            controller.edit(window.item, "bootstrap", str(draws))
+            controller.run(window.item)
         clock.report(f"{what}: final result drawn", clock.until(idle))
+
+    def move(tab, box, value):
+        before = tab.page.page
+        box.moved.emit(value)
+        return clock.until(lambda: tab.page.page is not before and tab.page.ready)
 
     def move_controls(what):
         for tab in page().views:
@@ -82,8 +92,7 @@ def main():
                 times, stall = [], 0
                 for value in box.control.values[1:21]:
                     clock.restart()
-                    box.moved.emit(value)
-                    times.append(clock.until(idle))
+                    times.append(move(tab, box, value))
                     stall = clock.stall = max(stall, clock.stall)
                 clock.report(f"    move {key} (median)", statistics.median(times))
 
@@ -92,6 +101,12 @@ def main():
     controller.open_example(CATALOGUE["welfare"], "welfare")
     watch("Example")
     move_controls("Example")
+
+    with tempfile.TemporaryDirectory() as folder:
+        clock.restart()
+        with mock.patch.object(QFileDialog, "getExistingDirectory", return_value=folder):
+            window.export_action.trigger()
+        clock.report("Export", clock.until(idle))
 
     controller.edit(window.item, "bootstrap", "10000")
     controller.run(window.item)
@@ -106,7 +121,7 @@ def main():
     controller.run(window.item)
     clock.until(idle)
     page().use.click()
-    watch("5,000 subjects")
+    watch("5,000 subjects", draws=20)
     move_controls("5,000 subjects")
 
     sys.path.insert(0, str(Path(__file__).parents[1]))

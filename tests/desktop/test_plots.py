@@ -78,6 +78,14 @@ def test_marks_with_nothing_to_draw_are_harmless(draw):
         assert plot.under(at(plot, 0.5, 0.5)) is None
 
 
+def test_a_redrawn_plot_looks_like_a_new_one(draw):
+    fixed = figures.Line(ENDS, ENDS)
+    plot = draw(figures.Points(LOW, HIGH), fixed, figures.Rule("x", 1), limits=None)
+    after = (figures.Points(HIGH * 9, LOW), fixed)
+    plot.draw(Panel("", Axis("x"), Axis("y"), after))
+    assert plot.grab().toImage() == draw(*after, limits=None).grab().toImage()
+
+
 def test_hover_prefers_a_node_and_then_the_arrow_whose_head_is_near(draw):
     edges = figures.Segments(ENDS, ENDS, ENDS[::-1], ENDS[::-1], True, ("up", "down"))
     plot = draw(edges, figures.Points(MIDDLE, MIDDLE, tips=("node",)), square=True)

@@ -37,6 +37,14 @@ def test_a_replaced_run_is_cancelled_and_ignored(workspace):
         first.job.check()
 
 
+def test_cancelling_a_repeat_keeps_the_finished_result(workspace):
+    (item,) = workspace.analyses
+    item.receive(item.begin(Job(), item.inputs()), "finished", complete=True)
+    item.receive(item.begin(Job(), item.inputs()), "early", complete=False)
+    item.cancel()
+    assert item.outcome.result == "finished"
+
+
 def test_a_setting_that_does_not_apply_cannot_block_a_run(workspace):
     (item,) = workspace.analyses
     item.typed |= {"levels": "many", "seed": "7"}

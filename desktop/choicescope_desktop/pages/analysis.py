@@ -11,7 +11,7 @@ from choicescope_desktop.exporting import export_result
 from choicescope_desktop.pages.page import PageView
 from choicescope_desktop.pages.view import ViewTab
 from choicescope_desktop.selection import resolve, still_offered
-from choicescope_desktop.widgets import Notice, button, column, label, literal, paper, row
+from choicescope_desktop.widgets import Notice, Tone, button, column, label, literal, paper, row
 from choicescope_desktop.workspace import AnalysisItem
 
 
@@ -21,6 +21,8 @@ class AnalysisPage(QWidget):
         self._controller, self._item = controller, item
         self._result: Result | None = None
         self._summary = item.data.summary() if item.data else ""
+        self._tone: Tone = "plain"
+        self._caveat = ""  # what to say beside a run's progress
         paper(self)
         self.title = label(item.name, scale=1.45, bold=True)
         self.export = button("Export…", partial(export_result, self, controller, item))
@@ -54,7 +56,7 @@ class AnalysisPage(QWidget):
         self.tabs.tabBar().setVisible(bool(self.views))
         self.setFocusProxy(self.tabs if self.views else self.overview)
         controller.changed.connect(self._refresh)
-        controller.progressed.connect(self._show_status)
+        controller.progressed.connect(self._show_progress)
         self._refresh(item)
 
     def select(self, key: str, name: object) -> bool:
@@ -101,20 +103,27 @@ class AnalysisPage(QWidget):
             if tab.view.offered(self._result):
                 tab.set(self._result, first_selection(self._result) | picked)
 
+    def _show_progress(self, item: AnalysisItem) -> None:
+        if item is self._item and (run := item.run):
+            text = f"{run.stage[:1].upper()}{run.stage[1:]}… {self._caveat}"
+            self.status.set(text, self._tone, "Cancel", run.share)
+
     def _show_status(self, item: AnalysisItem) -> None:
-        if item is not self._item:
-            return
-        run, outcome = item.run, item.outcome
+        outcome = item.outcome
         again = "" if item.settings_problem() else "Run again"
-        if run:
-            text, warn = f"{run.stage[:1].upper()}{run.stage[1:]}…", True
-            if not item.matches(run.inputs):
-                text += " The settings have changed since this run began."
+        if item.run:
+            self._tone = "doubt"
+            if not item.matches(item.run.inputs):
+                self._caveat = "The settings have changed since this run began."
             elif item.out_of_date:
-                text += " The result below is out of date."
+                self._caveat = "The result below is out of date."
             else:
-                text, warn = text + (" The result below is not final." if outcome else ""), False
-            self.status.set(text, "doubt" if warn else "plain", "Cancel", run.share)
+                early = outcome and not outcome.complete
+                self._tone, self._caveat = (
+                    "plain",
+                    "The result below is not final." if early else "",
+                )
+            self._show_progress(item)
         elif item.problem:
             earlier = "\nThe result below is not a finished one for these settings."
             text = item.problem + (earlier if outcome and not item.exportable else "")

@@ -47,6 +47,7 @@ class PickerBox(QWidget):
         box.currentIndexChanged.connect(lambda place: self.moved.emit(control.values[place]))
         if editor := box.lineEdit():
             editor.editingFinished.connect(self._settle)
+        self.setFocusProxy(box)
         self.previous = self._stepper(Qt.ArrowType.LeftArrow, "Previous", -1)
         self.next = self._stepper(Qt.ArrowType.RightArrow, "Next", 1)
         layout = QHBoxLayout(self)
@@ -111,6 +112,7 @@ class SliderBox(QWidget):
         self.track.setRange(0, len(control.values) - 1)
         self.track.setPageStep(max(1, len(control.values) // 10))
         self.track.valueChanged.connect(lambda place: self.moved.emit(control.values[place]))
+        self.setFocusProxy(self.track)
         self.value = _caption("", bold=True)
         widest = max((f"{value:g}" for value in control.values), key=len)
         self.value.setFixedWidth(self.value.fontMetrics().horizontalAdvance(f"{widest}0"))

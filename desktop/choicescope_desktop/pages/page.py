@@ -15,7 +15,8 @@ from choicescope_desktop.pages.table import TableView
 from choicescope_desktop.plots.figure import FigureView, PanelView
 from choicescope_desktop.widgets import Paragraphs, Scroller, column, discard, paper
 
-SLICE = 0.012  # seconds of laying out before the event loop has its turn
+SLICE = 0.02  # seconds of laying out before the event loop has its turn
+PAUSE = 0.06  # before what is out of sight is drawn, so that a moving slider never waits for it
 
 
 class PageView(Scroller):
@@ -32,10 +33,11 @@ class PageView(Scroller):
         self.page: Page | None = None
         self.figures: dict[str, FigureView] = {}
         self.tables: dict[str, TableView] = {}
-        self.findings = Paragraphs(scale=1.1)
+        self.findings = Paragraphs()
         self._selection: Selection = {}
-        self._steps: Iterator[None] | None = None
-        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._steps: Iterator[float] | None = None
+        self.ready = False  # all that is in sight is drawn
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._work)
         paper(self.body)
         self._layout = column(self.body, spacing=22)
@@ -48,8 +50,8 @@ class PageView(Scroller):
         return self.page is not None and self._steps is None
 
     def set(self, page: Page) -> None:
-        self.page, self._steps = page, self._lay_out(page)
-        self._timer.start()
+        self.page, self._steps, self.ready = page, self._lay_out(page), False
+        self._timer.start(0)
 
     def highlight(self, selection: Selection) -> None:
         self._selection = selection
@@ -60,30 +62,36 @@ class PageView(Scroller):
         for table in self.tables.values():
             table.highlight(selection)
 
+    def keep_figures_still(self, still: bool) -> None:
+        """Stop the findings shrinking, or the figures would jump as their wording changes."""
+        self.findings.setMinimumHeight(self.findings.height() if still else 0)
+
     def enable_export(self) -> None:
         for view in self.figures.values():
             view.save.setEnabled(self._may_export())
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._timer.start()
+        self._timer.start(0)
 
     def _work(self) -> None:
         if not self._steps or not self.isVisible():
             return
         end = time.perf_counter() + SLICE
-        for _ in self._steps:
-            if time.perf_counter() > end:
-                self._timer.start()
+        for pause in self._steps:
+            if pause or time.perf_counter() > end:
+                self._timer.start(round(1000 * pause))
                 return
         self._steps = None
 
-    def _lay_out(self, page: Page) -> Iterator[None]:
+    def _lay_out(self, page: Page) -> Iterator[float]:
+        """After each step, the seconds to leave before the next."""
         self.findings.set([(finding.text, finding.doubt) for finding in page.findings])
         for views, parts in ((self.figures, page.figures), (self.tables, page.tables)):
             for name in views.keys() - {part.name for part in parts}:
                 self._layout.removeWidget(views[name])
                 discard(views.pop(name))
+        grown = False
         waiting: list[PanelView | TableView] = []
         ordered: list[Figure | Table] = [*page.figures, *page.tables]
         for place, part in enumerate(ordered, start=1):
@@ -98,10 +106,20 @@ class PageView(Scroller):
                 self._layout.removeWidget(view)
                 self._layout.insertWidget(place, view)
                 view.show()
-            yield
-        for each in sorted(waiting, key=lambda widget: widget.visibleRegion().isEmpty()):
+                grown = True
+            yield 0
+        if grown:
+            yield 0.001  # for Qt to place the new widgets
+        hidden = [each for each in waiting if each.visibleRegion().isEmpty()]
+        for each in waiting:
+            if each not in hidden:
+                each.draw(self._selection)
+                yield 0
+        self.ready = True
+        yield PAUSE
+        for each in hidden:
             each.draw(self._selection)
-            yield
+            yield 0
 
     def _figure(self, figure: Figure) -> FigureView:
         if figure.name not in self.figures:

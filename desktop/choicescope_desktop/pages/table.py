@@ -113,6 +113,8 @@ class TableModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role == DISPLAY and orientation == Qt.Orientation.Horizontal:
             return self.heading(section)
+        if role == ALIGNMENT and orientation == Qt.Orientation.Horizontal:
+            return self._aligned[section]
         return None
 
 
@@ -178,8 +180,11 @@ class TableView(QWidget):
         for place in range(model.columnCount()):
             cell = max((model.text(row, place) for row in sample), key=len, default="")
             heading = max(map(metrics.horizontalAdvance, model.heading(place).split("\n")))
-            width = max(metrics.horizontalAdvance(f"{cell}000"), heading + 26)
+            width = max(metrics.horizontalAdvance(f"{cell}0") + 22, heading + 22)
             self.grid.setColumnWidth(place, min(width, WIDEST))
+        scroller = self.grid.verticalScrollBar().sizeHint().width()
+        extra = 2 * self.grid.frameWidth() + scroller * (len(model.rows) > MOST_ROWS_SHOWN)
+        self.grid.setMaximumWidth(self.grid.horizontalHeader().length() + extra)
         self._fit_height()
         self.highlight(selection, reveal=False)
         self.grid.verticalScrollBar().setValue(scrolled)

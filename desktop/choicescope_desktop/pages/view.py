@@ -60,7 +60,14 @@ class ViewTab(QWidget):
     def _ask(self) -> None:
         if not self._wanted or self._wanted == self._asked:
             return
-        result, selection = self._asked = self._wanted
+        result, selection = self._wanted
+        sliding = self._asked is not None and all(
+            value == self._asked[1][key]
+            for key, value in selection.items()
+            if isinstance(result.controls[key], Picker)
+        )
+        self.page.keep_figures_still(sliding and self.page.findings.isVisible())
+        self._asked = self._wanted
         self._latest.ask(partial(self.view.detail, self._data, result, selection))
         for place, (key, value) in enumerate(selection.items()):
             control = result.controls[key]
@@ -72,6 +79,8 @@ class ViewTab(QWidget):
                 box.moved.connect(partial(self.moved.emit, key))
                 self._bar.insertWidget(place, box, int(isinstance(box, SliderBox)))
                 self.controls[key] = box
+                self.setTabOrder(self.page, box)
+                self.setTabOrder(box, self.page)
             self.controls[key].set(value)
 
     def _explain(self, problem: str) -> None:

@@ -28,6 +28,15 @@ def colour(mark: figures.Mark, opacity: float = 1) -> QColor:
     return chosen
 
 
+def same(one: figures.Mark, other: figures.Mark) -> bool:
+    return type(one) is type(other) and all(
+        np.array_equal(mine, theirs, equal_nan=True)
+        if isinstance(mine, np.ndarray)
+        else bool(mine == theirs)
+        for mine, theirs in zip(vars(one).values(), vars(other).values(), strict=True)
+    )
+
+
 def levels(surface: figures.Surface) -> Span:
     return span([surface.values], 0)
 

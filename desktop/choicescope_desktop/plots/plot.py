@@ -34,7 +34,8 @@ class Plot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.left = self._axis("left", self.box, 0, 0)
         self.bottom = self._axis("bottom", self.box, 1, 1)
         self._bar: tuple[Any, Any] | None = None
-        self._items: list[Any] = []
+        self._items: dict[int, list[Any]] = {}  # by the place of their mark
+        self._frame: object = None
         self._selection: Selection = {}
         self._theme = theme.current()
         self.rings = pg.ScatterPlotItem(brush=None, antialias=True)
@@ -50,18 +51,36 @@ class Plot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         return axis
 
     def draw(self, panel: Panel) -> None:
-        self.panel, self._theme = panel, theme.current()
-        self.setBackground(self._theme.paper)
-        for item in self._items:
-            self.box.removeItem(item)
-        nodes = [mark.size for mark in panel.marks if isinstance(mark, Points) and mark.texts]
-        node_size = max(nodes, default=0)
-        self._items = [item for mark in panel.marks for item in marks.items(mark, node_size)]
-        for depth, item in enumerate(self._items):
-            item.setZValue(depth)
-            self.box.addItem(item, ignoreBounds=True)
-        self._spans = spans(panel)
-        self._arrange(panel)
+        """Only what differs from the last panel is made again."""
+        old = self.panel
+        if self._theme is not theme.current():
+            self._theme, old = theme.current(), None
+        if not old:
+            self.setBackground(self._theme.paper)
+        node_size = _node_size(panel)
+        before = old.marks if old and _node_size(old) == node_size else ()
+        kept = {
+            depth
+            for depth, (one, other) in enumerate(zip(before, panel.marks, strict=False))
+            if marks.same(one, other)
+        }
+        for depth in self._items.keys() - kept:
+            for item in self._items.pop(depth):
+                self.box.removeItem(item)
+        for depth, mark in enumerate(panel.marks):
+            if depth not in kept:
+                self._items[depth] = marks.items(mark, node_size)
+                for item in self._items[depth]:
+                    item.setZValue(depth)
+                    self.box.addItem(item, ignoreBounds=True)
+        self.panel, self._spans = panel, spans(panel)
+        sizes = [mark.size for mark in panel.marks if isinstance(mark, Points)]
+        self._radius = max(sizes, default=0) / 2 + 1
+        scales = [marks.levels(mark) for mark in panel.marks if isinstance(mark, Surface)]
+        frame = (panel.x, panel.y, panel.square, self._spans, self._radius, scales)
+        if not old or frame != self._frame:
+            self._frame = frame
+            self._arrange(panel)
         self.highlight(self._selection)
 
     def highlight(self, selection: Selection) -> None:
@@ -102,10 +121,9 @@ class Plot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.bottom.setHeight(below)
         self.ci.setContentsMargins(spare_width / 2, MARGIN + spare_height, end + spare_width / 2, 0)
         # A point on a limit, such as a choice at probability 1, stays whole.
-        radius = max((m.size / 2 + 1 for m in panel.marks if isinstance(m, Points)), default=1)
         self.box.setRange(
-            xRange=_widened(x, radius / max(width, 50)),
-            yRange=_widened(y, radius / max(height, 50)),
+            xRange=_widened(x, self._radius / max(width, 50)),
+            yRange=_widened(y, self._radius / max(height, 50)),
             padding=0,
         )
         self.box.invertX(x[0] > x[1])
@@ -206,6 +224,10 @@ class Plot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         super().changeEvent(event)
         if self.panel and self._theme is not theme.current():
             self.draw(self.panel)
+
+
+def _node_size(panel: Panel) -> float:
+    return max((m.size for m in panel.marks if isinstance(m, Points) and m.texts), default=0)
 
 
 def _ticks(axis: Axis, limits: Span, length: float, each: float) -> Ticks:
