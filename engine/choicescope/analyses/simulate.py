@@ -73,7 +73,7 @@ def draw_sample(settings: SimulationSettings, job: Job) -> tuple[LotteryChoices,
 def simulate_lotteries(
     settings: SimulationSettings | None = None, job: Job | None = None
 ) -> Result:
-    """Draw a sample. The table `choices` is a tidy lottery file, and `truth` what lies behind it."""
+    """Draw a sample. The table `choices` is tidy lottery data, and `truth` lies behind it."""
     settings, job = settings or SimulationSettings(), job or Job()
     choices, truth = draw_sample(settings, job)
     columns = {item.name: Column(item.label) for item in named_model(settings.model).parameters}

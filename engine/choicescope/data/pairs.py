@@ -14,7 +14,7 @@ from choicescope.data.lotteries import LotteryChoices
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Distinct pairs in sorted order. Of the two lotteries, the first is the one that sorts first."""
+    """Distinct pairs in sorted order. In each, the lottery that sorts first is the first."""
 
     prizes: Floats  # [lottery, slot]: distinct and rising, then infinity in unused slots
     chances: Floats  # [lottery, slot]: of that prize or better; 0 in unused slots

@@ -33,7 +33,7 @@ def resample(answers: Ints, draws: int, random: np.random.Generator) -> Floats:
     choices = np.repeat(np.arange(answers.size), answers.ravel())
     drawn = random.choice(choices, (len(choices), draws)) * draws + np.arange(draws)
     found = np.bincount(drawn.ravel(), minlength=answers.size * draws).reshape(3, -1, draws)
-    return (found[:2] + found[2] / 2).astype(np.float32)
+    return np.asarray(found[:2] + found[2] / 2, dtype=np.float32)
 
 
 def refit(grids: Sequence[Grid], samples: Sequence[Floats], job: Job) -> Floats:

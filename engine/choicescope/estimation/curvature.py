@@ -26,19 +26,17 @@ def examine(likelihood: Likelihood, point: Floats) -> Curvature:
     at_low[-1] = anchored[-1] < LOG_PRECISION[0] + 3
     _, gradient, information = likelihood.at(anchored, everyone)
 
-    hessian, by_log_mu = np.empty((len(everyone), size, size)), np.empty((len(everyone), size))
-    for i in range(size):
-        step = 1e-4 / np.sqrt(np.maximum(information[i, i], 1.0))
-        up, down = anchored.copy(), anchored.copy()
-        up[i] = np.minimum(anchored[i] + step, likelihood.high[i])
-        down[i] = np.maximum(anchored[i] - step, likelihood.low[i])
-        slopes = [likelihood.at(end, everyone)[1] for end in (up, down)]
-        log_mus = [
-            model.log_mu(likelihood.battery, likelihood.anchored(end, everyone, -1))
-            for end in (up, down)
-        ]
-        hessian[:, i] = ((slopes[1] - slopes[0]) / (up[i] - down[i])).T
-        by_log_mu[:, i] = (log_mus[0] - log_mus[1]) / (up[i] - down[i])
+    # [parameter, up or down, parameter moved, chooser]
+    steps = 1e-4 / np.sqrt(np.maximum(np.einsum("iif->if", information), 1.0))
+    moves = np.eye(size)[:, None, :, None] * np.array([1, -1])[:, None, None] * steps
+    low, high = likelihood.low[:, None, None], likelihood.high[:, None, None]
+    moved = np.clip(anchored[:, None, None] + moves, low, high)
+    widths = np.einsum("iif->if", moved[:, 0] - moved[:, 1])
+    points, owners = moved.reshape(size, -1), np.tile(everyone, 2 * size)
+    slopes = likelihood.at(points, owners)[1].reshape(moved.shape)
+    hessian = ((slopes[:, 1] - slopes[:, 0]) / widths).T
+    log_mus = model.log_mu(likelihood.battery, likelihood.anchored(points, owners, -1))
+    by_log_mu = (np.subtract(*log_mus.reshape(2, size, -1)) / widths).T
 
     free = ~(at_low | at_high).T
     both_free = free[:, :, None] & free[:, None, :]

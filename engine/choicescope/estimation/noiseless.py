@@ -49,18 +49,17 @@ def _try(
     return found.point.reshape(-1, *firsts.shape), passed.reshape(firsts.shape)
 
 
-def noise_vanishes(likelihood: Likelihood, best: Maxima) -> Bools:
+def noise_vanishes(likelihood: Likelihood, best: Maxima, choosers: Ints) -> Bools:
     """Who fits as well with a twentieth of the noise.
 
     Their only inconsistencies are at pairs that the fit makes exact ties, such as one
     indifference or one pair answered both ways.
     """
-    everyone = np.arange(len(best.value))
-    sharper = best.point.copy()
+    sharper = best.point[:, choosers]
+    not_coin = likelihood.anchored(sharper, choosers)[-1] > 0
     sharper[-1] += 3
-    found = likelihood.climb(sharper, everyone, 1e-9, hold=-1)
-    not_coin = likelihood.anchored(best.point, everyone)[-1] > 0
-    return np.asarray(not_coin & (found.value > best.value - 1e-6))
+    found = likelihood.climb(sharper, choosers, 1e-9, hold=-1)
+    return np.asarray(not_coin & (found.value > best.value[choosers] - 1e-6))
 
 
 def noisiest_plausible(

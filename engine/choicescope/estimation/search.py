@@ -14,7 +14,7 @@ from choicescope.estimation.maximiser import Maxima
 from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.families import Unweighted
-from choicescope.preferences.model import Model
+from choicescope.preferences.model import SURE, Model
 
 
 @dataclass(frozen=True)
@@ -37,23 +37,26 @@ class Grid:
     model: Model
     battery: Battery
     cells: Floats  # [parameter, region, cell]
+    gaps: Floats  # [preferences, pair]: the log-odds at a precision of 1
+    rows: Ints  # [region, cell]: each cell's row of `gaps`
 
     def scores(self, counts: Floats, job: Job) -> Floats:
         """[chooser, region, cell]: log-likelihoods, in the type of `counts`."""
-        cells = self.cells.reshape(len(self.cells), -1)
+        rows, precisions = self.rows.ravel(), np.exp(self.cells[-1]).reshape(-1, 1)
         choices = counts.reshape(-1, counts.shape[2]).T
-        scores = np.empty((len(choices), cells.shape[1]), dtype=counts.dtype)
+        scores = np.empty((len(choices), len(rows)), dtype=counts.dtype)
         block = block_size(self.battery) * 4
-        for at in range(0, cells.shape[1], block):
+        for at in range(0, len(rows), block):
             job.check()
-            z = self.model.log_odds(self.battery, cells[:, at : at + block])[-1]
-            likelier = -np.log1p(np.exp(-np.abs(z)))
-            logs = np.vstack([likelier - np.maximum(z, 0), likelier + np.minimum(z, 0)])
+            part = slice(at, at + block)
+            z = np.clip(self.gaps[rows[part]] * precisions[part], -SURE, SURE).astype(np.float32)
+            likelier = -np.log1p(np.exp(-np.minimum(np.abs(z), 30)))
+            logs = np.hstack([likelier - np.maximum(z, 0), likelier + np.minimum(z, 0)])
             # Sums of these multiples of 1/1024 are exact, so no library's order of adding,
             # and no other chooser in the product, can change which cell is best.
-            logs = np.rint(logs * 1024).astype(counts.dtype) / 1024
-            np.matmul(choices, logs, out=scores[:, at : at + block])
-        return scores.reshape(len(choices), *self.cells.shape[1:])
+            logs = np.rint(logs * 1024).astype(counts.dtype, copy=False) / 1024
+            np.matmul(choices, logs.T, out=scores[:, part])
+        return scores.reshape(len(choices), *self.rows.shape)
 
     def starts(self, scores: Floats, count: int) -> Floats:
         """[parameter, chooser, start]: the best cell of each of the `count` best regions."""
@@ -70,7 +73,8 @@ class Grid:
         region_count, cell_count = effort(self.model).kept
         regions = np.argsort(-scores.max(axis=1), kind="stable")[:region_count]
         cells = np.argsort(-scores[regions], axis=1, kind="stable")[:, :cell_count]
-        return Grid(self.model, self.battery, self.cells[:, regions[:, None], cells])
+        kept = (regions[:, None], cells)
+        return replace(self, cells=self.cells[:, *kept], rows=self.rows[kept])
 
 
 def make_grid(model: Model, battery: Battery) -> Grid:
@@ -85,18 +89,22 @@ def make_grid(model: Model, battery: Battery) -> Grid:
     mesh = np.reshape(np.meshgrid(*axes, indexing="ij"), (size, *parts))
     mesh = mesh.transpose(0, *range(1, 2 * size, 2), *range(2, 2 * size + 1, 2)).reshape(size, -1)
 
+    gaps = model.log_odds(battery, np.vstack([mesh, np.zeros(mesh.shape[1])]))[-1].T.copy()
+    sure = np.outer(mesh[0] >= model.utility.zero_limit, battery.safer != 0)
+    sizes = np.sort(np.where(sure, 0, np.abs(gaps)), axis=1)
+    gaps[sure] *= np.inf
+
     # Precision runs from where the clearest pair is near a coin flip to where most are certain.
-    gaps = np.abs(model.log_odds(battery, np.vstack([mesh, np.zeros(mesh.shape[1])]))[-1])
-    gaps[np.ix_(battery.safer != 0, mesh[0] >= model.utility.zero_limit)] = 0
-    gaps = np.sort(gaps, axis=0)
-    zeros = np.minimum((gaps == 0).sum(axis=0), len(gaps) - 1)
-    small = gaps[zeros + (len(gaps) - zeros) // 8, np.arange(len(zeros))]
-    most, least = (np.log(np.where(gap > 0, gap, 1.0)) for gap in (gaps[-1], small))
-    levels = np.linspace(
-        np.log(0.5) - most, np.minimum(np.log(8) - least, 20 - most), plan.precisions
+    zeros = np.minimum((sizes == 0).sum(axis=1), len(battery) - 1)
+    small = sizes[np.arange(len(sizes)), zeros + (len(battery) - zeros) // 8]
+    most, least = (np.log(np.where(gap > 0, gap, 1.0)) for gap in (sizes[:, -1], small))
+    sharpest = np.minimum(np.log(8) - least, 20 - most)
+    levels = np.linspace(np.log(0.5) - most, sharpest, plan.precisions, axis=1)
+    rows = (
+        np.arange(len(gaps)).repeat(plan.precisions).reshape(-1, plan.side**size * plan.precisions)
     )
-    cells = np.vstack([np.repeat(mesh, plan.precisions, axis=1), levels.T.ravel()])
-    return Grid(model, battery, cells.reshape(size + 1, -1, plan.side**size * plan.precisions))
+    cells = np.concatenate([mesh[:, rows], levels.reshape(1, *rows.shape)])
+    return Grid(model, battery, cells, gaps, rows)
 
 
 def search(likelihood: Likelihood) -> Maxima:

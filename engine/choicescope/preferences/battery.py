@@ -53,7 +53,7 @@ class Battery:
         )
         counts = (upper > lower) & _differ(self.chances[first], self.chances[second])
         self.differences = _sums(counts, second, first, upper, lower)
-        self.tied: Bools = ~counts.any(axis=1)
+        self.tied: Bools = counts.sum(axis=1) == 0
         # +1 where the second lottery is less likely to pay zero, -1 where the first is.
         from_zero = counts & (lower == 0) & self.has_zero
         self.safer: Ints = (np.sign(second - first) * from_zero).sum(axis=1)

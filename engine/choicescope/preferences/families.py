@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from choicescope.arrays import Floats
+from choicescope.arrays import Bools, Floats
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,10 @@ class Parameter:
     logged: bool = False  # searched on a log scale
     regions: int = 4  # its range is cut into this many parts, and each part gets its own starts
     neutral: float | None = None  # the value at which a weighting function is the identity
+
+    @property
+    def symbol(self) -> str:
+        return self.label.split()[-1]
 
 
 class Utility(ABC):
@@ -54,40 +58,38 @@ class Crra(Utility):
 
     parameters = (Parameter("gamma", "Risk aversion γ", -5, 5, regions=8),)
     zero_limit = 1.0
-    NEAR = 0.01
+    NEAR = 0.001
 
     def values(self, prizes: Floats, *parameters: Floats) -> tuple[Floats, Floats]:
-        power = 1 - parameters[0]
-        near = np.abs(power) < self.NEAR
-        inverse = 1 / np.where(power == 0, 1.0, power)
-        zero = prizes[:, 0] == 0
+        power, near = self._power(parameters[0])
+        inverse = 1 / power
         logs = np.log(np.where(prizes > 0, prizes, 1.0))
-        utilities = np.exp(logs * power)
+        utilities = logs * power
+        np.exp(utilities, out=utilities)
         utilities *= inverse
         slopes = inverse - logs
         slopes *= utilities
         if near.any():
             t = logs * power[near]
-            small = np.abs(t) < 1e-3
-            safe = np.where(small, 1.0, t)
-            series = 1 + t * (1 / 2 + t * (1 / 6 + t / 24))
-            ratio = np.where(small, series, np.expm1(safe) / safe)
-            bend = np.where(small, 1 / 2 + t * (1 / 3 + t / 8), (np.exp(safe) - ratio) / safe)
-            utilities[:, near], slopes[:, near] = logs * ratio, -logs * logs * bend
-        if zero.any():
-            utilities[zero] = np.where(power > 0, -inverse * near, -np.inf)
+            utilities[:, near] = np.expm1(t) * inverse[near]
+            slopes[:, near] = -logs * logs * (1 / 2 + t * (1 / 3 + t / 8))
+        for zero in np.flatnonzero(prizes == 0):
+            utilities[zero] = np.where(parameters[0] < 1, -inverse * near, -np.inf)
             slopes[zero] = -inverse * inverse * near
         return utilities, slopes[None]
 
     def money(self, utilities: Floats, *parameters: Floats) -> Floats:
-        power = np.where(parameters[0] == 1, 1e-100, 1 - parameters[0])
-        near = np.abs(power) < self.NEAR
+        power, near = self._power(parameters[0])
         scaled = utilities * power
         with np.errstate(divide="ignore", invalid="ignore"):
             logs = np.log(scaled)
             logs[:, near] = np.log1p(np.maximum(scaled[:, near], -1))
         logs /= power
         return np.asarray(np.exp(logs, out=logs))
+
+    def _power(self, gamma: Floats) -> tuple[Floats, Bools]:
+        power = 1 - gamma + 1e-100  # at gamma = 1 the lowered form then gives ln x exactly
+        return power, np.abs(power) < self.NEAR
 
 
 class Unweighted(Weighting):

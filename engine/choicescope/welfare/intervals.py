@@ -15,7 +15,7 @@ from choicescope.welfare.costs import find_stakes
 TASK_CELLS = 500_000  # pairs times draws in one task: enough to share a grid and the last steps
 
 # How often nominal 95% intervals held the true AWC and RWC at alpha 0.95, by model and kind of
-# resampling. tests/benchmarks/coverage.py measures these.
+# resampling. tests/benchmarks/welfare_coverage.py measures these.
 COVERAGE = {
     (m, h): (float("nan"), float("nan")) for m in ("eut", "rdu") for h in ("model", "pairs")
 }
@@ -47,7 +47,7 @@ def cost_intervals(
             batches.append(costs.reshape(2, len(alphas), len(members), -1))
         ends = np.quantile(np.sort(np.concatenate(batches, axis=3)), [0.025, 0.975], axis=3)
         ends[0][..., fit.point[-1, members] == NOISELESS] = 0.0
-        return ends.swapaxes(0, 1)
+        return np.swapaxes(ends, 0, 1)
 
     tasks = []
     for fit in fits:

@@ -23,8 +23,8 @@ def headline(costs: pd.DataFrame, settings: WelfareSettings) -> tuple[Finding, .
         f"at stake, to rationalize {100 * costs['alpha'].iloc[0]:g}% of choices."
     )
     spread = (
-        f"The middle half of subjects have costs from {number(awc.quantile(0.25))} to "
-        f"{money(awc.quantile(0.75), settings)} (AWC), and from {rwc.quantile(0.25):.0%} to "
+        f"The middle half of subjects have costs from {number(float(awc.quantile(0.25)))} to "
+        f"{money(float(awc.quantile(0.75)), settings)} (AWC), and from {rwc.quantile(0.25):.0%} to "
         f"{rwc.quantile(0.75):.0%} (RWC)."
     )
     if 0 < len(ok) < awc.count():
@@ -39,7 +39,7 @@ def describe(
     choices: LotteryChoices, subjects: pd.DataFrame, settings: WelfareSettings
 ) -> tuple[Finding, ...]:
     medians = [
-        f"{item.label.split()[-1]} {number(subjects[item.name].median())}"
+        f"{item.symbol} {number(subjects[item.name].median())}"
         for item in settings.choice_model().parameters
         if subjects[item.name].count()
     ]
@@ -91,9 +91,10 @@ def interval_note(settings: WelfareSettings) -> str:
     how = {"model": "from the fitted model", "pairs": "of the subject's own choices"}
     awc, rwc = COVERAGE[settings.model, settings.resampling]
     return (
-        f"Intervals are nominal 95% percentile intervals from {counted(settings.bootstrap, 'draw')} "
-        f"{how[settings.resampling]}. In simulations on the paper's battery, with 1,000 draws, "
-        f"they held the true AWC at α = 0.95 for {awc:.0%} of subjects and the true RWC for {rwc:.0%}."
+        "Intervals are nominal 95% percentile intervals from "
+        f"{counted(settings.bootstrap, 'draw')} {how[settings.resampling]}. In simulations on the "
+        f"paper's battery they held the true AWC at α = 0.95 for {awc:.0%} of subjects, and the "
+        f"true RWC for {rwc:.0%}."
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.welfare.settings import WelfareSettings
-from choicescope.arrays import Floats
+from choicescope.arrays import Bools, Floats
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.data.pairs import Group, group_subjects
 from choicescope.errors import DataError
@@ -21,7 +21,7 @@ from choicescope.welfare.costs import Stakes, find_stakes
 MOST_PAIRS = 5000  # distinct pairs of one subject
 PRIZES = (1e-9, 1e15)  # the smallest and largest positive prize, wealth included
 WIDEST_PRIZE_RATIO = 1e12
-SUBJECTS_A_TASK = 128
+SUBJECTS_A_TASK = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,11 +88,11 @@ def _possible(model: Model, group: Group, battery: Battery) -> Group:
 def _check_prizes(choices: LotteryChoices, wealth: float) -> None:
     totals = np.where(choices.probabilities > 0, choices.prizes + wealth, 0.0)
 
-    def refuse(cells: np.ndarray, problem: str, advice: str) -> None:
+    def refuse(cells: Bools, problem: str, advice: str) -> None:
         if cells.any():
             row, side, slot = np.argwhere(cells)[0]
             raise DataError(
-                f"{problem} in {choices.where(cells.any(axis=(1, 2)))}: column "
+                f"{problem} in {choices.where(cells.sum(axis=(1, 2)) > 0)}: column "
                 f"{'LR'[side]}a{slot + 1} holds {choices.prizes[row, side, slot]:g}. {advice}"
             )
 

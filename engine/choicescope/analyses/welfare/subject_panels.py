@@ -16,6 +16,7 @@ from choicescope.wording import number
 UNIT = (-0.04, 1.04)
 SURFACE_SIDE = 61
 SURFACE_DEPTH = 10.0
+LN_10 = float(np.log(10))
 
 
 def choice_panel(rows: pd.DataFrame, settings: WelfareSettings) -> Panel:
@@ -103,8 +104,8 @@ def likelihood_panels(likelihood: Likelihood, point: Floats, estimates: pd.Serie
 
     def shown(i: int, values: Floats) -> Floats:
         if i == len(names):
-            return -values / np.log(10)
-        return values / np.log(10) if model.parameters[i].logged else values
+            return -values / LN_10
+        return values / LN_10 if model.parameters[i].logged else values
 
     labels = [f"log₁₀ of {item.label}" if item.logged else item.label for item in model.parameters]
     labels.append("log₁₀ of μ / range of utility")

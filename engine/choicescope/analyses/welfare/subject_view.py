@@ -63,9 +63,10 @@ def _findings(
 ) -> tuple[Finding, ...]:
     lead = (
         f"Subject {estimates['subject']}: {money(costs['awc'], settings)} a choice, "
-        f"{costs['rwc']:.0%} of what was at stake, to rationalize {100 * costs['alpha']:g}% of choices."
+        f"{costs['rwc']:.0%} of what was at stake, to rationalize "
+        f"{100 * costs['alpha']:g}% of choices."
     )
-    symbols = {item.name: item.label.split()[-1] for item in settings.choice_model().parameters}
+    symbols = {item.name: item.symbol for item in settings.choice_model().parameters}
     parts = [
         f"{symbol} = {number(estimates[name])}"
         + (f" (SE {number(error, 2)})" if pd.notna(error := estimates[f"{name}_se"]) else "")
@@ -83,7 +84,8 @@ def _findings(
     if pd.notna(costs["awc_low"]):
         fit += (
             f" Nominal 95% intervals: {number(costs['awc_low'])} to "
-            f"{money(costs['awc_high'], settings)}, and {costs['rwc_low']:.0%} to {costs['rwc_high']:.0%}."
+            f"{money(costs['awc_high'], settings)}, "
+            f"and {costs['rwc_low']:.0%} to {costs['rwc_high']:.0%}."
         )
     doubt = Finding(f"Status {estimates['status']}: {estimates['note']}.", doubt=True)
     return (Finding(lead), Finding(fit), *([doubt] if estimates["note"] else []))

@@ -64,7 +64,7 @@ def summary_table(costs: pd.DataFrame, settings: WelfareSettings) -> Table:
                 values = values[~np.isnan(values)]
                 rows.append((sample, measure.upper(), alpha, len(values), *_statistics(values)))
     frame = pd.DataFrame(rows, columns=["sample", "measure", "alpha", "subjects", *STATISTICS])
-    columns = {name: Column(name.capitalize()) for name in frame}
+    columns = {name: Column(name.capitalize()) for name in frame.columns}
     columns |= {"alpha": Column("α", digits=_alpha_digits(costs)), "sd": Column("SD")}
     note = (
         f"AWC is in {settings.currency or 'units of the prizes'} a choice, and RWC a share of the "
@@ -85,8 +85,8 @@ def _alpha_digits(costs: pd.DataFrame) -> int:
 
 
 def subject_table(frame: pd.DataFrame, settings: WelfareSettings) -> Table:
-    columns = {name: Column(str(name).capitalize(), digits=6) for name in frame}
-    labels = {item.name: item.label.split()[-1] for item in settings.choice_model().parameters}
+    columns = {name: Column(name.capitalize(), digits=6) for name in frame.columns}
+    labels = {item.name: item.symbol for item in settings.choice_model().parameters}
     for name, symbol in (labels | {"mu": "μ"}).items():
         columns |= {name: Column(symbol), f"{name}_se": Column(f"SE of {symbol}", digits=2)}
     columns |= {

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+import choicescope as cs
+from choicescope.data.pairs import group_subjects
+from choicescope.estimation.bootstrap import nearby_grids, redraw, refit, resample
+from choicescope.estimation.likelihood import Likelihood
+from choicescope.estimation.search import highest, search
+from choicescope.estimation.subjects import fit_group
+from choicescope.preferences.battery import Battery
+from choicescope.preferences.model import named_model
+from lottery_samples import analyse, simulated
+
+
+@pytest.mark.parametrize("repeats", [[1, 1], [1, 5]])
+def test_redrawn_choices_follow_their_chances(repeats):
+    counts = redraw(np.array([0.1, 0.7]), np.array(repeats), 20_000, np.random.default_rng(0))
+    assert (repeats == counts.sum(axis=0).T).all()
+    assert counts[1].mean(axis=1) / repeats == pytest.approx([0.1, 0.7], abs=0.01)
+
+
+def test_resampling_keeps_the_number_of_choices_and_halves_indifference():
+    counts = resample(np.array([[2, 0], [1, 0], [0, 1]]), 20_000, np.random.default_rng(0))
+    assert (counts.sum(axis=(0, 1)) == 4).all()
+    assert (counts[0, 1] == counts[1, 1]).all()
+    assert counts.mean(axis=2) == pytest.approx(np.array([[2, 0.5], [1, 0.5]]), abs=0.03)
+
+
+@pytest.mark.parametrize(("name", "allowed"), [("eut", 0.005), ("rdu", 0.03)])
+def test_refits_reach_the_maximum_of_a_full_search(name, allowed):
+    model, job = named_model(name), cs.Job()
+    (group,) = group_subjects(cs.read_lotteries(simulated(subjects=8).table("choices")))
+    fit, random = fit_group(model, group, Battery(group.pairs), job), np.random.default_rng(0)
+    chances = model.probabilities(fit.battery, fit.source).T
+    samples = [redraw(row, group.repeats, 25, random) for row in chances]
+    points = refit(nearby_grids(model, fit, np.arange(8), job), samples, job).reshape(-1, 200)
+    likelihood = Likelihood(model, fit.battery, np.concatenate(samples, axis=2), job)
+    reached = likelihood.at(likelihood.anchored(points, np.arange(200)), np.arange(200))[0]
+    assert (reached < highest(search(likelihood)).value - 0.01).mean() <= allowed
+
+
+@pytest.mark.parametrize("how", ["model", "pairs"])
+def test_intervals_cover_the_truth_in_long_batteries(how):
+    sample = simulated(subjects=150, pairs=600)
+    costs = analyse(sample.table("choices"), bootstrap=200, resampling=how, alphas=0.95).table(
+        "welfare"
+    )
+    for name in ("awc", "rwc"):
+        truth = sample.table("truth")[name]
+        assert 0.89 < truth.between(costs[f"{name}_low"], costs[f"{name}_high"]).mean() < 0.995
+
+
+@pytest.mark.parametrize("how", ["model", "pairs"])
+def test_a_perfect_subjects_interval_is_not_a_point(how):
+    frame = simulated(subjects=3, noise=0).table("choices")
+    costs = analyse(frame, bootstrap=300, resampling=how, alphas=0.95).table("welfare")
+    assert (costs["status"] == "perfect").all()
+    assert not costs[["awc", "awc_low", "rwc", "rwc_low"]].to_numpy().any()
+    assert (costs[["awc_high", "rwc_high"]] > 0).all(axis=None)
