@@ -14,6 +14,11 @@ _HOMES = {
     "WelfareSettings": "analyses.welfare",
     "analyse_welfare": "analyses.welfare",
     "simulate_lotteries": "analyses.simulate",
+    "BudgetSimulationSettings": "analyses.simulate_budgets",
+    "OrumSettings": "analyses.orum",
+    "analyse_orum": "analyses.orum",
+    "simulate_budgets": "analyses.simulate_budgets",
+    "read_budgets": "importing.budgets",
     "read_data": "importing.tidy",
     "read_lotteries": "importing.lotteries",
     "save_figure": "reporting.figures",
@@ -22,11 +27,18 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from choicescope.analyses.orum import OrumSettings as OrumSettings
+    from choicescope.analyses.orum import analyse_orum as analyse_orum
     from choicescope.analyses.simulate import SimulationSettings as SimulationSettings
     from choicescope.analyses.simulate import simulate_lotteries as simulate_lotteries
+    from choicescope.analyses.simulate_budgets import (
+        BudgetSimulationSettings as BudgetSimulationSettings,
+    )
+    from choicescope.analyses.simulate_budgets import simulate_budgets as simulate_budgets
     from choicescope.analyses.welfare import WelfareSettings as WelfareSettings
     from choicescope.analyses.welfare import analyse_welfare as analyse_welfare
     from choicescope.errors import ChoicescopeError as ChoicescopeError
+    from choicescope.importing.budgets import read_budgets as read_budgets
     from choicescope.importing.lotteries import read_lotteries as read_lotteries
     from choicescope.importing.tidy import read_data as read_data
     from choicescope.jobs import Job as Job

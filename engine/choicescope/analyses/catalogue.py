@@ -36,5 +36,21 @@ ENTRIES = (
         "Draw lottery choices from known preferences, on the Danish battery.",
         takes=None,
     ),
+    Entry(
+        "orum",
+        "Ordered random utility",
+        "Test three nested models on choices from budget lines, for risk or altruism.",
+        takes="budgets",
+        examples={
+            "risk": "Ordered random utility: simulated choices under risk",
+            "altruism": "Ordered random utility: simulated giving",
+        },
+    ),
+    Entry(
+        "simulate-budgets",
+        "Simulate budget choices",
+        "Draw choices from logistic types, on the risk or altruism menus of the ORUM paper.",
+        takes=None,
+    ),
 )
 CATALOGUE = {entry.command: entry for entry in ENTRIES}

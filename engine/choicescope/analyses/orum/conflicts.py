@@ -1,0 +1,65 @@
+"""Why the choices of a cycle conflict, in words."""
+
+import numpy as np
+
+from choicescope.arrays import Floats, Ints
+from choicescope.orum.domains import BudgetDomain, Risk
+from choicescope.orum.sareu import edge_options
+from choicescope.wording import number
+
+MOST_LINKS = 5
+
+
+def explain(
+    domain: BudgetDomain,
+    names: list[str],
+    choices: Floats,
+    cycle: Ints,
+    severity: float,
+    utility: str,
+) -> str:
+    own = [names[menu] for menu in cycle]
+    if isinstance(domain, Risk):
+        return _risk(domain.costs[cycle], own, choices[cycle], severity, utility)
+    first, second = (f"({number(kept)}, {number(given)})" for kept, given in choices[cycle])
+    return (
+        f"In menu {own[0]}, {first} is chosen although {second} is affordable. In menu {own[1]} "
+        "it is the other way round. No one preference ranks each above the other."
+    )
+
+
+def _risk(costs: Floats, names: list[str], payouts: Floats, severity: float, utility: str) -> str:
+    options = edge_options(payouts, costs, utility)
+    links, total = [], 0.0
+    for j in range(len(names)):
+        k = (j + 1) % len(names)
+        state, other = divmod(int(options[..., j, k].argmin()), 2)
+        total += options[state, other, j, k]
+        more, less = _told_apart(payouts[j, state], payouts[k, other])
+        links.append(
+            f"menu {names[j]} pays {more} in state {state + 1}, against {less} in "
+            f"{'its' if j == k else f'menu {names[k]},'} state {other + 1}"
+        )
+    if len(links) > MOST_LINKS:
+        links[MOST_LINKS - 1 :] = [f"and so on for {len(links) - MOST_LINKS + 1} more links"]
+    chain = "; ".join(links)
+    times, _ = _told_apart(float(np.exp(-total)), 1)
+    rule = {
+        "concave": "A concave utility takes more only where it is no dearer.",
+        "strict": "A strictly concave utility takes more only where it is cheaper.",
+        "smooth": "A concave utility with no kink takes as much only where it is no dearer.",
+    }[utility]
+    cost = "the first costs" if len(names) == 1 else "the first payouts together cost"
+    return (
+        f"M{chain[1:]}. Yet for each unit of probability, {cost} {times} times as much"
+        f"{'' if len(names) == 1 else ' (the product of their price ratios)'}. {rule} "
+        f"Severity e = {number(severity)}."
+    )
+
+
+def _told_apart(first: float, second: float) -> tuple[str, str]:
+    """With as many digits as it takes to show that they differ."""
+    for digits in range(3, 10):
+        if number(first, digits) != number(second, digits):
+            return number(first, digits), number(second, digits)
+    return number(first), number(second)

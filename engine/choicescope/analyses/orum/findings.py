@@ -1,0 +1,221 @@
+"""The first page: which models the data reject, on what evidence, and with what doubts."""
+
+import math
+
+import numpy as np
+
+from choicescope.analyses.orum.settings import OrumSettings
+from choicescope.analyses.orum.words import words_of
+from choicescope.data.budgets import BudgetChoices
+from choicescope.orum.ordering import Ordered
+from choicescope.orum.resampling import Verdict
+from choicescope.orum.steps import Study
+from choicescope.results import Finding
+from choicescope.wording import counted, listed, number
+
+MODELS = ("nonparametric", "semi-nonparametric", "parametric")
+SYMBOLS = {"tau": "τ", "sigma": "σ", "alpha": "α", "tremble": "share of trembles"}
+FEW_SUBJECTS = 20
+STEPS = {
+    "quantiles": "the check by quantile",
+    "alphas": "the paper's median α",
+    "line": "the CLA line",
+    "paper_fit": "the paper's maximum likelihood",
+}
+
+
+def verdicts(study: Study, settings: OrumSettings) -> list[Finding]:
+    """Each model is a special case of the one before, and so falls with it."""
+    words, fit = words_of(study), study.fit
+    tests = _tests(study)
+    decisive = 1 / (settings.draws + 1) <= settings.level
+    own = [test.p_value <= settings.level if test and decisive else None for test in tests]
+    if fit and fit.excluded:
+        own[2] = True
+    trembling = " and trembles" if fit and "tremble" in fit.estimates else ""
+    meanings = (
+        words.utilities,
+        f"{words.family}, any distribution of types",
+        f"{words.family}, logistic types{trembling}",
+    )
+    findings = [Finding(_headline(own, settings))]
+    for at, (test, step) in enumerate(
+        zip(tests, ("axiom_test", "equality", "goodness"), strict=True)
+    ):
+        if own[at] or not any(own[:at]):
+            outcome = {True: "rejected", False: "not rejected", None: "not tested"}[own[at]]
+        elif at == 2 and trembling and own[at] is not None:
+            outcome = (
+                "not rejected by its own test, but without trembles it falls with the wider model"
+            )
+        else:
+            outcome = "rejected only as a special case of the wider model"
+        evidence = _evidence(study, settings, at, test) if test else _sentence(study.skipped[step])
+        findings.append(
+            Finding(f"{MODELS[at].capitalize()} ({meanings[at]}): {outcome}. {evidence}")
+        )
+    return findings
+
+
+def _tests(study: Study) -> list[Verdict | None]:
+    """The one on which each model's verdict rests."""
+    return [
+        study.axiom_test,
+        study.equality.anderson_darling if study.equality else None,
+        study.goodness.cramer_von_mises if study.goodness else None,
+    ]
+
+
+def _headline(own: list[bool | None], settings: OrumSettings) -> str:
+    first = own.index(True) if True in own else len(own)
+    kept = [model for model, outcome in zip(MODELS[:first], own, strict=False) if outcome is False]
+    level = f"{100 * settings.level:g}%"
+    opening = f"At the {level} level, the data"
+    if first == 0:
+        return f"{opening} reject all three models."
+    if len(kept) == len(MODELS):
+        return f"{opening} reject none of the three models."
+    if first < len(own):
+        rest = f", but not the {_models(kept, 'one')}" if kept else ""
+        return f"{opening} reject the {_models(list(MODELS[first:]), 'model')}{rest}."
+    if kept:
+        return f"{opening} do not reject the {_models(kept, 'model')}."
+    if (least := math.ceil(1 / settings.level - 1 - 1e-9)) > settings.draws:
+        return f"No model was tested: the {level} level needs {least:,} draws or more."
+    return "None of the three models can be tested on these data."
+
+
+def _models(names: list[str], noun: str) -> str:
+    return f"{listed(names)} {noun}{'s' * (len(names) > 1)}"
+
+
+def _sentence(reason: str) -> str:
+    return f"{reason[0].upper()}{reason[1:]}."
+
+
+def _evidence(study: Study, settings: OrumSettings, model: int, test: Verdict) -> str:
+    figures = number(test.statistic) + _p(test.p_value, settings)
+    if model == 0 and study.quantiles:
+        text = f"Test of Quantile {study.axiom.name}: z = {figures}."
+        if not study.quantiles.failed.any():
+            return f"{text} The exact rule holds at every quantile."
+        chance = ", which sampling error or rounding can explain" * (test.p_value > settings.level)
+        share = _share(study.quantiles.failed_share)
+        return f"{text} The exact rule fails at {share} of quantiles{chance}."
+    if model == 1 and study.equality:
+        alpha = (
+            ""
+            if study.closest_alpha is None
+            else f", at the most favourable α ({number(study.alpha)})"
+        )
+        text = f"Test of equal types across menus{alpha}: Anderson-Darling = {figures}."
+        if not test.p_value <= settings.level:
+            return text
+        adjusted = study.equality.adjusted[0]
+        return (
+            f"{text} Pairs of menus that differ, adjusted for their number: "
+            f"{(adjusted <= settings.level).sum():,} of {len(adjusted):,}."
+        )
+    text = f"Test of fit: Cramér-von Mises = {figures}."
+    if study.fit and study.fit.excluded:
+        text += (
+            f" No type makes {study.fit.excluded:,} of the choices, so Corner Extremeness fails."
+        )
+    return text
+
+
+def _p(p_value: float, settings: OrumSettings) -> str:
+    if math.isnan(p_value):
+        return ""
+    least = p_value * (settings.draws + 1) < 1.5
+    shown = number(p_value, 3).rstrip("0").rstrip(".")
+    return (
+        f", p = {shown}" + f" (the least that {counted(settings.draws, 'draw')} can give)" * least
+    )
+
+
+def _share(share: float) -> str:
+    """Never 0% or 100% by rounding."""
+    return f"{share:.0%}" if 0.01 <= share <= 0.99 or share > 1 - 1e-12 else f"{100 * share:.4g}%"
+
+
+def estimates(study: Study) -> list[Finding]:
+    if not study.fit:
+        return []
+    sample = study.fit.model.sample
+    parts = [
+        f"{SYMBOLS[name]} = {number(value)}"
+        + ("" if math.isnan(error) else f" ({number(error, 2)})")
+        for name, (value, error) in study.fit.estimates.items()
+    ]
+    how = " on token intervals" if sample.tokens.any() else ""
+    errors = "standard errors" + " clustered by subject" * sample.panel
+    return [Finding(f"Maximum likelihood{how}, with {errors}: {', '.join(parts)}.")]
+
+
+def describe(choices: BudgetChoices, ordered: Ordered, settings: OrumSettings) -> list[Finding]:
+    sample = ordered.sample
+    design = "a panel" if sample.panel else "independent samples"
+    if sample.subjects == 1:
+        design = "independent draws of one subject's type"
+    text = f"{choices.summary()}, analysed as {design}."
+    if settings.domain == "auto":
+        has = "have" if sample.domain.name == "risk" else "have no"
+        text += f" The domain is {sample.domain.name}, since the data {has} probabilities."
+    if (fair := ~sample.domain.informative).any():
+        text += (
+            f" Left out, as φ = 1 says nothing of type: {counted(int(fair.sum()), 'menu')} with "
+            f"{counted(int(sample.sizes[fair].sum()), 'choice')}."
+        )
+    if ordered.tokens_found:
+        text += f" All choices lie on a grid of {ordered.tokens_found} steps, taken as tokens."
+    return [Finding(text)]
+
+
+def doubts(study: Study, ordered: Ordered, settings: OrumSettings) -> list[Finding]:
+    texts = _fit_doubts(study, settings)
+    sample, common = study.sample, study.common
+    if sample.panel and sample.clusters < FEW_SUBJECTS:
+        texts.append(
+            f"With only {sample.clusters} subjects, p-values and standard errors are rough."
+        )
+    if ordered.off_grid:
+        texts.append(
+            f"Not a whole number of tokens, and taken as the nearest: "
+            f"{counted(ordered.off_grid, 'choice')}. Check the number of tokens."
+        )
+    if common and len(common) < len(sample):
+        texts.append(
+            f"Used only in the fits, as too few subjects faced their budgets: "
+            f"{counted(len(sample) - len(common), 'choice')}."
+        )
+    by_reason: dict[str, list[str]] = {}
+    for step, title in STEPS.items():
+        if step in study.skipped and (sample.domain.curved or step != "alphas"):
+            by_reason.setdefault(study.skipped[step], []).append(title)
+    texts += [
+        f"Not computed: {listed(steps)}. {_sentence(why)}" for why, steps in by_reason.items()
+    ]
+    return [Finding(text, doubt=True) for text in texts]
+
+
+def _fit_doubts(study: Study, settings: OrumSettings) -> list[str]:
+    if not (fit := study.fit):
+        return []
+    texts, curved = [], study.sample.domain.curved
+    if "trembles" in study.skipped:
+        texts.append(f"The fit has no trembles, because with them {study.skipped['trembles']}.")
+    if fit.excluded:
+        kind = "give all to the other" if curved else "are dominated or have equal payouts"
+        remedy = "" if study.sample.tokens.all() else " Setting the tokens lets it use them."
+        texts.append(
+            f"The fit leaves out {fit.excluded:,} of {len(study.sample):,} choices, which {kind}. "
+            f"Its estimates describe only the rest.{remedy}"
+        )
+    if curved and not study.prices_vary:
+        texts.append("All menus have one relative price, so α rests on the logistic shape alone.")
+    wider = _tests(study)[:2]
+    share, error = fit.estimates.get("tremble", (0.0, np.nan))
+    if share > 2 * error and any(test and test.p_value <= settings.level for test in wider):
+        texts.append("The two wider models allow no trembles, so trembles alone can reject them.")
+    return texts

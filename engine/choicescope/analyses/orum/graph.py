@@ -1,0 +1,231 @@
+"""The graph view: one quantile's revealed preferences, and the budgets that conflict."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from choicescope.analyses.orum.conflicts import explain
+from choicescope.analyses.orum.words import WORDS
+from choicescope.arrays import Bools, Floats, Ints
+from choicescope.orum.axioms import axiom_of
+from choicescope.orum.domains import TIE, Altruism, BudgetDomain, Risk
+from choicescope.orum.steps import Study
+from choicescope.results import Finding, Page, Result, Selection, Slider
+from choicescope.results.figures import (
+    INK,
+    MUTED,
+    Axis,
+    Figure,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    Segments,
+)
+from choicescope.wording import number
+
+MOST_STOPS = 500  # on the slider
+ALL_EDGES_UP_TO = 24  # menus
+ONE_RING_UP_TO = 40
+CYCLE_COLOUR = 3
+BUDGET_COLOURS = (0, 1, 2, 4, 5, 3)
+
+
+def graph_arrays(study: Study) -> tuple[dict[str, NDArray[Any]], dict[str, Slider]]:
+    """What the view needs, and its slider, which starts at the worst quantile."""
+    if not (found := study.quantiles) or not (sample := study.common):
+        return {}, {}
+    # The extremes are only a subject or two, so a violation between the deciles comes first.
+    central = (found.values >= 0.1) & (found.values <= 0.9)
+    keys = [-np.abs(found.values - 0.5), np.round(found.severity, 9), central, found.failed]
+    worst = np.lexsort(keys)[-1]
+    spread = np.searchsorted(found.values, np.arange(1, MOST_STOPS + 1) / MOST_STOPS)
+    stops = np.unique(np.r_[spread, worst])
+    rows = sample.quantile_rows(found.above[stops], found.below[stops])
+    values = found.values[stops]
+    arrays = {
+        "names": np.array(sample.names),
+        "prices": sample.domain.prices,
+        "quantiles": values,
+        "choices": study.axiom.choices(sample, rows),
+        "cycles": found.cycles[stops],
+        "severity": found.severity[stops],
+    }
+    if isinstance(sample.domain, Risk):
+        arrays["probabilities"] = sample.domain.probabilities
+    flagged = tuple(values[found.failed[stops]].tolist())
+    start = float(found.values[worst])
+    slider = Slider("Quantile", tuple(values.tolist()), start, flagged, f"Fails {study.axiom.name}")
+    return arrays, {"quantile": slider}
+
+
+def graph_detail(_: object, result: Result, selection: Selection) -> Page:
+    return graph_page(result.arrays, result.settings.utility, selection["quantile"])
+
+
+def graph_page(arrays: Mapping[str, NDArray[Any]], utility: str, quantile: float) -> Page:
+    at = min(int(np.searchsorted(arrays["quantiles"], quantile - 1e-12)), len(arrays["cycles"]) - 1)
+    prices, names = arrays["prices"], arrays["names"].tolist()
+    domain = (
+        Risk(prices, arrays["probabilities"]) if "probabilities" in arrays else Altruism(prices)
+    )
+    axiom, choices, cycle = (
+        axiom_of(domain.name, utility),
+        arrays["choices"][at],
+        arrays["cycles"][at],
+    )
+    cycle = cycle[cycle >= 0].astype(np.intp)
+    cycle = np.roll(cycle, -cycle.argmin()) if len(cycle) else cycle
+    graph = _Graph(names, axiom.weights(domain, choices), cycle)
+    where = f"quantile {arrays['quantiles'][at]:.4g}"
+    if len(cycle):
+        why = explain(domain, names, choices, cycle, float(arrays["severity"][at]), utility)
+        text = f"{axiom.name} fails at {where}. {why}"
+    else:
+        text = f"{axiom.name} holds at {where}: one utility explains these choices in all menus."
+    figure = Figure(
+        "graph",
+        f"Revealed preference at {where}",
+        (graph.panel(), _budgets(domain, names, choices, cycle)),
+        f"Steps 3 and 4. {graph.caption(domain)}",
+    )
+    return Page(findings=(Finding(text),), figures=(figure,))
+
+
+@dataclass(frozen=True, eq=False)
+class _Graph:
+    names: list[str]
+    weights: Floats
+    cycle: Ints
+
+    @property
+    def short_names(self) -> bool:
+        return max(map(len, self.names)) <= 3
+
+    def caption(self, domain: BudgetDomain) -> str:
+        text = (
+            "An arrow runs to a menu with a smaller payout. A negative cycle is a violation."
+            if isinstance(domain, Risk)
+            else "An arrow runs to a menu whose choice was affordable. Both ways is a violation."
+        )
+        if len(self.names) > ALL_EDGES_UP_TO:
+            text += " Each menu shows only its arrows with the menu nearest to conflicting with it."
+        if not self.short_names:
+            text += " Menus are numbered as in the table of ordered menus."
+        return text
+
+    def panel(self) -> Panel:
+        count = len(self.names)
+        menus = np.arange(count)
+        # Menus run clockwise in the order of their prices, on two rings if one is too crowded.
+        radius = 1 - 0.13 * (menus % 2) * (count > ONE_RING_UP_TO)
+        places = 1j * radius * np.exp(-2j * np.pi * menus / count)
+        in_cycle = np.zeros((count, count), dtype=bool)
+        in_cycle[self.cycle, np.roll(self.cycle, -1)] = True
+        shown, negative = self._shown() & ~in_cycle, self.weights < -TIE
+        faint = 0.55 if len(self.cycle) == 0 or count > ALL_EDGES_UP_TO else 0.3
+        marks: list[Mark] = [
+            *self._edges(
+                places,
+                shown & ~negative,
+                label="Weight 0 or more",
+                colour=MUTED,
+                opacity=0.6 * faint,
+            ),
+            *self._edges(
+                places, shown & negative, label="Negative weight", colour=0, opacity=faint
+            ),
+            *self._edges(places, in_cycle, label="Violating cycle", colour=CYCLE_COLOUR, width=3),
+        ]
+        loops = np.flatnonzero(np.diag(negative | in_cycle))
+        if len(loops):
+            turn = np.r_[np.exp(2j * np.pi * np.linspace(0, 1, 25)), np.nan]
+            rings = (places[loops, None] * (1 + 0.1 / radius[loops, None]) + 0.055 * turn).ravel()
+            marks.append(
+                Line(rings.real, rings.imag, colour=CYCLE_COLOUR, label="Conflicts with itself")
+            )
+        texts = self.names if self.short_names else [str(menu + 1) for menu in menus]
+        for chosen in (False, True):
+            own = np.flatnonzero(in_cycle.any(axis=1) == chosen)
+            nodes = Points(
+                places[own].real,
+                places[own].imag,
+                texts=tuple(texts[menu] for menu in own),
+                tips=tuple(f"Menu {self.names[menu]}" for menu in own),
+                size=24 if count <= ONE_RING_UP_TO else 20,
+                hollow=not chosen,
+                colour=CYCLE_COLOUR if chosen else INK,
+            )
+            marks += [nodes] if len(own) else []
+        hidden = Axis(limits=(-1.17, 1.17), hidden=True)
+        return Panel("Menus", hidden, hidden, tuple(marks), square=True)
+
+    def _shown(self) -> Bools:
+        count = len(self.names)
+        edges: Bools = np.isfinite(self.weights) & ~np.eye(count, dtype=bool)
+        if count <= ALL_EDGES_UP_TO:
+            return edges
+        there_and_back = self.weights + self.weights.T
+        one_way = 1e6 + np.abs(np.minimum(self.weights, self.weights.T))
+        nearness = np.where(edges | edges.T, np.minimum(there_and_back, one_way), np.inf)
+        nearest = np.arange(count) == nearness.argmin(axis=1)[:, None]
+        shown: Bools = edges & (nearest | nearest.T)
+        return shown
+
+    def _edges(self, places: NDArray[Any], chosen: Bools, **style: Any) -> list[Mark]:
+        tails, heads = np.nonzero(chosen & ~np.eye(len(chosen), dtype=bool))
+        if not len(tails):
+            return []
+        # Each arrow keeps to its right, so that one each way do not hide each other.
+        along = places[heads] - places[tails]
+        aside = -0.018j * along / np.abs(along)
+        start, end = places[tails] + aside, places[heads] + aside
+        edges = zip(
+            tails.tolist(), heads.tolist(), self.weights[tails, heads].tolist(), strict=True
+        )
+        tips = tuple(f"{self.names[j]} → {self.names[k]}: weight {w + 0:.3g}" for j, k, w in edges)
+        return [
+            Segments(start.real, start.imag, end.real, end.imag, arrows=True, tips=tips, **style)
+        ]
+
+
+def _budgets(domain: BudgetDomain, names: list[str], choices: Floats, cycle: Ints) -> Panel:
+    """The cycle's budgets, each in a colour. With no cycle, all of them."""
+    groups = [cycle[place : place + 1] for place in range(len(cycle))] or [np.arange(len(names))]
+    reach = 1 / domain.prices[np.concatenate(groups)].min(axis=0)
+    marks: list[Mark] = []
+    if isinstance(domain, Risk):
+        diagonal = np.array([0, reach.min()])
+        marks.append(
+            Line(diagonal, diagonal, dashed=True, width=1, colour=MUTED, label="Equal payouts")
+        )
+    for place, menus in enumerate(groups):
+        colour = BUDGET_COLOURS[place % len(BUDGET_COLOURS)]
+        (x, y), zero = 1 / domain.prices[menus].T, np.zeros(len(menus))
+        tips = tuple(
+            f"Menu {names[m]}: ({number(choices[m, 0])}, {number(choices[m, 1])})" for m in menus
+        )
+        if len(cycle):
+            slope = f"{WORDS[domain.name].slope} = {number(domain.slope[menus[0]])}"
+            label = f"Menu {names[menus[0]]}, {slope}"
+            marks.append(Segments(x, zero, zero, y, colour=colour, width=2, label=label))
+        else:
+            marks.append(Segments(x, zero, zero, y, colour=MUTED, opacity=0.5))
+        marks.append(
+            Points(
+                choices[menus, 0],
+                choices[menus, 1],
+                tips=tips,
+                colour=colour,
+                size=10 if len(cycle) else 6,
+            )
+        )
+    x_axis, y_axis = (
+        Axis(label, (-0.04 * far, 1.05 * far))
+        for label, far in zip(WORDS[domain.name].goods, reach, strict=True)
+    )
+    title = "The cycle's budgets and choices" if len(cycle) else "All budgets and choices"
+    return Panel(title, x_axis, y_axis, tuple(marks))

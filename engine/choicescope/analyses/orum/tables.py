@@ -1,0 +1,153 @@
+"""The tables of quantiles, tests and estimates."""
+
+import numpy as np
+import pandas as pd
+
+from choicescope.analyses.orum.words import words_of
+from choicescope.arrays import Floats, Ints
+from choicescope.orum.crossings import Crossings
+from choicescope.orum.steps import Study
+from choicescope.results import Column, Table
+
+TWENTIETHS = np.arange(1, 21) / 20
+
+
+def cycle_text(cycle: Ints, names: tuple[str, ...]) -> str:
+    """'3 -> 7 -> 3', from the first menu in order."""
+    menus = [int(menu) for menu in cycle if menu >= 0]
+    first = menus.index(min(menus)) if menus else 0
+    return " -> ".join(names[menu] for menu in [*menus[first:], *menus[: first + 1]])
+
+
+def quantile_table(study: Study, every: bool) -> Table:
+    frame = pd.DataFrame(columns=["quantile", "rationalizable", "cycle", "severity"])
+    notes = ["The exact rule makes no allowance for sampling error, so even a true model fails it."]
+    if (found := study.quantiles) and study.common:
+        values: Floats = found.values if every else TWENTIETHS
+        rows = np.searchsorted(found.values, values)
+        longest = int((found.cycles >= 0).sum(axis=1).max())
+        names = study.common.names
+        frame = pd.DataFrame(
+            {
+                "quantile": values,
+                "rationalizable": ~found.failed[rows],
+                "cycle": [cycle_text(cycle, names) for cycle in found.cycles[rows, :longest]],
+                "severity": found.severity[rows],
+            }
+        )
+        notes.append("A cycle lists the menus of the most severe violation.")
+    else:
+        notes = [f"Not computed: {study.skipped['quantiles']}."]
+    columns = {
+        "quantile": Column("Quantile", digits=4 if every else 2),
+        "rationalizable": Column("Rationalizable"),
+        "cycle": Column("Cycle"),
+        "severity": Column(words_of(study).severity),
+    }
+    name, which = ("all_quantiles", "every quantile") if every else ("quantiles", "20 quantiles")
+    return Table(name, f"{study.axiom.name} at {which}", frame, columns, tuple(notes))
+
+
+def tests_table(study: Study, draws: int) -> Table:
+    equality, goodness = study.equality, study.goodness
+    tests = (
+        (f"quantile_{study.axiom.name.lower()}", "nonparametric", study.axiom_test),
+        ("anderson_darling", "semi-nonparametric", equality and equality.anderson_darling),
+        ("dts", "semi-nonparametric", equality and equality.dts),
+        ("cramer_von_mises", "parametric", goodness and goodness.cramer_von_mises),
+        ("kolmogorov_smirnov", "parametric", goodness and goodness.kolmogorov_smirnov),
+    )
+    frame = pd.DataFrame(
+        [(name, test.statistic, test.p_value, model) for name, model, test in tests if test],
+        columns=["test", "statistic", "p_value", "model"],
+    )
+    columns = {
+        "test": Column("Test"),
+        "statistic": Column("Statistic"),
+        "p_value": Column("p-value"),
+        "model": Column("Model"),
+    }
+    notes = [f"From {draws:,} draws. Each model's verdict rests on the first of its tests."]
+    if study.fit:
+        interior = np.mean(study.fit.model.sample.position > 0)
+        notes.append(f"The tests of fit are of ml, where {interior:.0%} of choices are uncensored.")
+    return Table("tests", "Tests", frame, columns, tuple(notes))
+
+
+def estimates_table(study: Study) -> Table:
+    median = {} if study.median_alpha is None else {"alpha": (study.median_alpha, np.nan)}
+    notes = ["ml is the default: maximum likelihood, which allows for the rounding of choices."]
+    methods = {"ml": study.fit.estimates if study.fit else {}, "paper_ml": median}
+    if study.paper_fit:
+        methods["paper_ml"] = study.paper_fit.estimates | median
+        notes.append(
+            "paper_ml takes each choice as exact, and leaves out those that no type makes "
+            f"({study.paper_fit.excluded:,} here)."
+        )
+    for method, line in (("cla", study.line), ("paper_cla", study.paper_line)):
+        if line:
+            methods[method] = {"tau": (line.tau, np.nan), "sigma": (line.sigma, np.nan)} | median
+    if study.line:
+        notes.append("cla puts choice k of N at (k − ½) / N, and paper_cla at k / N.")
+    if median:
+        notes.append("The paper's methods and cla take α as known, at the median of Step 4.")
+    if study.closest_alpha is not None:
+        methods["closest"] = {"alpha": (study.closest_alpha, np.nan)}
+        notes.append("closest is the α at which menus' types differ least.")
+    rows = [(method, name, *own[name]) for method, own in methods.items() for name in own]
+    frame = pd.DataFrame(rows, columns=["method", "parameter", "estimate", "se"])
+    columns = {
+        "method": Column("Method"),
+        "parameter": Column("Parameter"),
+        "estimate": Column("Estimate"),
+        "se": Column("Standard error", digits=2),
+    }
+    return Table("estimates", "Estimates", frame, columns, tuple(notes))
+
+
+def pair_tables(study: Study) -> list[Table]:
+    if not study.common:
+        return []
+    names, tables = np.array(study.common.names, dtype=object), []
+    columns = {"menu_a": Column("Menu"), "menu_b": Column("Other menu")}
+    note = "Adjusted p-values allow for the number of pairs."
+    if isinstance(met := study.axiom_test, Crossings):
+        frame = pd.DataFrame(
+            {
+                "menu_a": names[met.menus[0]],
+                "menu_b": names[met.menus[1]],
+                "violating_share": met.violating,
+                "share_a": met.shares[0],
+                "share_b": met.shares[1],
+                "z": met.z,
+                "p_adjusted": met.p_values,
+            }
+        )
+        own = {
+            "violating_share": Column("Share of quantiles that violate"),
+            "share_a": Column("Share up to the meeting point"),
+            "share_b": Column("The same in the other menu"),
+            "p_adjusted": Column("Adjusted p"),
+            "z": Column("z"),
+        }
+        rule = (
+            "Only menus whose lines meet can conflict. WARP needs the first share to be at least "
+            "the second. Both count rounded choices in its favour."
+        )
+        tables.append(
+            Table("warp_pairs", "WARP by pair of menus", frame, columns | own, (rule, note))
+        )
+    if found := study.equality:
+        frame = pd.DataFrame({"menu_a": names[found.menus[0]], "menu_b": names[found.menus[1]]})
+        for at, test in enumerate(("AD", "DTS")):
+            for suffix, label, values in (
+                ("", test, found.statistics),
+                ("_p", f"{test}: p", found.p_values),
+                ("_p_adjusted", f"{test}: adjusted p", found.adjusted),
+            ):
+                frame[test.lower() + suffix] = values[at]
+                columns = columns | {test.lower() + suffix: Column(label)}
+        tables.append(
+            Table("type_pairs", "Equality of types by pair of menus", frame, columns, (note,))
+        )
+    return tables

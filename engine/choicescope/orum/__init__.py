@@ -1,0 +1,1 @@
+"""Ordered random utility models, after Apesteguia and Ballester (2024)."""

@@ -1,0 +1,126 @@
+"""What each domain supplies to the shared steps: its menus, and its map from choices to types.
+
+A choice is known by its position along its menu, from 0 to 1, and higher types choose higher
+positions. On a budget line the position is the share spent on good 2.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from choicescope.arrays import Bools, Floats, Ints
+
+TIE = 1e-9  # amounts that differ by less than this share are equal
+FAIR = 5e-4  # φ this near to 1 is 1 but for the rounding of prices
+
+
+@dataclass(frozen=True, eq=False)
+class Domain(ABC):
+    """Menus, with a family of utilities ordered by type. Every field has a row a menu."""
+
+    name: ClassVar[str]
+    curved: ClassVar[bool] = False  # the family has a curvature alpha, common to all types
+
+    @abstractmethod
+    def types(self, menu: Ints, position: Floats, alpha: float = 0) -> Floats:
+        """The type that chooses each position: the highest at 0, and ∞ where none does."""
+
+    @abstractmethod
+    def positions(self, menu: Ints, types: Floats, alpha: float = 0) -> Floats:
+        """What each type chooses."""
+
+    def tilts(self, menu: Ints, position: Floats) -> Floats:
+        """How curvature acts: a type at alpha is the type at 0 times exp(-alpha * tilt)."""
+        return np.zeros_like(position)
+
+    def take(self, menus: Ints | Bools) -> Self:
+        return replace(self, **{f.name: getattr(self, f.name)[menus] for f in fields(self)})
+
+
+@dataclass(frozen=True, eq=False)
+class BudgetDomain(Domain):
+    prices: Floats  # [menu, good], for an income of 1
+
+    @property
+    @abstractmethod
+    def slope(self) -> Floats:
+        """How dear good 2 is: the paper's φ or π."""
+
+    @property
+    def informative(self) -> Bools:
+        """The menus in which types choose differently."""
+        return np.ones(len(self.prices), dtype=bool)
+
+    def ratios(self, menu: Ints, position: Floats) -> Floats:
+        """The paper's r: x2 / x1."""
+        with np.errstate(divide="ignore"):
+            return np.asarray(
+                position / (1 - position) * self.prices[menu, 0] / self.prices[menu, 1]
+            )
+
+    def bundles(self, menu: Ints, position: Floats) -> Floats:
+        return np.stack([1 - position, position], axis=-1) / self.prices[menu]
+
+    def _at_ratios(self, menu: Ints, ratios: Floats) -> Floats:
+        with np.errstate(divide="ignore", over="ignore"):
+            return np.asarray(1 / (1 + self.prices[menu, 0] / self.prices[menu, 1] / ratios))
+
+
+@dataclass(frozen=True, eq=False)
+class Risk(BudgetDomain):
+    """Two states, of which the first pays more in expectation. A type is a CRRA coefficient."""
+
+    name: ClassVar[str] = "risk"
+
+    probabilities: Floats  # [menu, state]
+
+    @property
+    def costs(self) -> Floats:
+        """The log of each state's price over its probability."""
+        return np.log(self.prices / self.probabilities)
+
+    @property
+    def slope(self) -> Floats:
+        return np.exp(self.costs[:, 1] - self.costs[:, 0])
+
+    @property
+    def informative(self) -> Bools:
+        return self.slope > 1 + FAIR
+
+    def types(self, menu: Ints, position: Floats, alpha: float = 0) -> Floats:
+        ratios = self.ratios(menu, position)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(ratios < 1 - TIE, np.log(self.slope)[menu] / -np.log(ratios), np.inf)
+
+    def positions(self, menu: Ints, types: Floats, alpha: float = 0) -> Floats:
+        with np.errstate(divide="ignore"):
+            ratios = np.exp(-np.log(self.slope)[menu] / np.where(types > 0, types, 0.0))
+        return self._at_ratios(menu, ratios)
+
+
+@dataclass(frozen=True, eq=False)
+class Altruism(BudgetDomain):
+    """Good 1 is oneself. A type is the weight on the other in a CES utility."""
+
+    name: ClassVar[str] = "altruism"
+    curved: ClassVar[bool] = True
+
+    @property
+    def slope(self) -> Floats:
+        return self.prices[:, 1] / self.prices[:, 0]
+
+    def types(self, menu: Ints, position: Floats, alpha: float = 0) -> Floats:
+        with np.errstate(over="ignore"):
+            return self.slope[menu] * self.ratios(menu, position) ** (1 - alpha)
+
+    def positions(self, menu: Ints, types: Floats, alpha: float = 0) -> Floats:
+        with np.errstate(over="ignore"):
+            ratios = (np.where(types > 0, types, 0.0) / self.slope[menu]) ** (1 / (1 - alpha))
+        return self._at_ratios(menu, ratios)
+
+    def tilts(self, menu: Ints, position: Floats) -> Floats:
+        inside = (position > 0) & (position < 1)
+        tilts: Floats = np.log(np.where(inside, self.ratios(menu, position), 1.0))
+        return tilts

@@ -1,0 +1,161 @@
+"""The likelihood of logistic types, for choices that give a type or a range of types.
+
+A point in the parameters is (tau / sigma, log sigma, log(1 - alpha), the share of trembles),
+which keeps all four on a scale near 1. A tremble picks any number of tokens with equal chance.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from choicescope.arrays import Bools, Floats, Ints
+from choicescope.orum.domains import Domain
+from choicescope.orum.sample import Sample
+
+FAR = 1e250  # stands for an infinite type, since ∞ times a zero density would be NaN
+LOCATION, SCALE, POWER, TREMBLE = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Choices as ranges of types at alpha = 0. Arrays are [end, cell], lower end first."""
+
+    types: Floats
+    tilts: Floats
+    trembles: Floats  # the chance that a tremble falls below each end
+    curved: bool
+
+    @classmethod
+    def of(cls, sample: Sample[Domain], menu: Ints, position: Floats) -> "Cells":
+        low, high = sample.type_range(menu, position)
+        tilts = [sample.domain.tilts(menu, end) for end in sample.cell(menu, position)]
+        tokens = sample.tokens[menu]
+        below = np.floor(position * tokens + 0.5)
+        return cls(
+            np.array([np.clip(low, -FAR, FAR), np.minimum(high, 2 * FAR)]),
+            np.array(tilts),
+            np.array([below, below + 1]) / (tokens + 1),
+            sample.domain.curved,
+        )
+
+    def __len__(self) -> int:
+        return int(self.types.shape[1])
+
+    @property
+    def exact(self) -> Bools:
+        exact: Bools = self.types[0] == self.types[1]
+        return exact
+
+    def take(self, cells: Bools) -> "Cells":
+        parts = (part.compress(cells, axis=1) for part in (self.types, self.tilts, self.trembles))
+        types, tilts, trembles = parts
+        return Cells(types, tilts, trembles, self.curved)
+
+    def scaled(self, point: Floats, end: int) -> Floats:
+        """[fit, cell]: types over sigma."""
+        exponent = -point[SCALE, :, None]
+        if self.curved:
+            exponent = exponent + np.expm1(point[POWER, :, None]) * self.tilts[end]
+        scaled: Floats = self.types[end] * np.exp(exponent)
+        return scaled
+
+    def cumulative(self, point: Floats) -> Floats:
+        """[fit, end, cell]: the model's chance of a choice below each end."""
+        with np.errstate(over="ignore"):
+            scaled = np.stack([self.scaled(point, end) for end in range(2)], axis=1)
+        share = point[TREMBLE, :, None, None]
+        chosen = _logistic(scaled - point[LOCATION, :, None, None])
+        return (1 - share) * chosen + share * self.trembles
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """Trembles need tokens, so they apply only where no cell is exact."""
+
+    cells: Cells
+    trembling: bool
+
+    @cached_property
+    def parts(self) -> tuple[Cells, Cells]:
+        return self.cells.take(self.cells.exact), self.cells.take(~self.cells.exact)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The cells in the order of `terms`."""
+        return np.argsort(~self.cells.exact, kind="stable")
+
+    @property
+    def size(self) -> int:
+        """How many leading parameters have a score."""
+        return 4 if self.trembling else 3 if self.cells.curved else 2
+
+    def terms(self, point: Floats) -> tuple[Floats, Floats]:
+        """Log-likelihoods [fit, cell] and scores [fit, parameter, cell], with cells in `order`."""
+        exact, ranges = self.parts
+        values = np.empty((point.shape[1], len(self.cells)))
+        scores = np.zeros((point.shape[1], self.size, len(self.cells)))
+        split = len(exact)
+        _densities(exact, point, values[:, :split], scores[..., :split])
+        _chances(ranges, point, values[:, split:], scores[..., split:])
+        if self.trembling:
+            share, chance = point[TREMBLE, :, None], np.diff(ranges.trembles, axis=0)
+            chosen = np.exp(values)
+            mixed = (1 - share) * chosen + share * chance
+            scores *= ((1 - share) * chosen / mixed)[:, None]
+            scores[:, TREMBLE] = (chance - chosen) / mixed
+            values = np.log(mixed)
+        return values, scores
+
+    def totals(self, point: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+        """What the maximiser wants, for weights [fit, cell] in `order`."""
+        gradient, information = np.zeros_like(point), np.zeros((4, *point.shape))
+        # A step too far may overflow. Its value is then NaN, which the maximiser refuses.
+        with np.errstate(all="ignore"):
+            values, scores = self.terms(point)
+            weighted = scores * weights[:, None]
+            gradient[: self.size] = weighted.sum(axis=2).T
+            # An outlier's curvature grows like its score, not like the square of it.
+            weighted *= (3 / np.maximum(np.abs(scores[:, SCALE]), 3))[:, None]
+            information[: self.size, : self.size] = (weighted @ scores.swapaxes(1, 2)).T
+            return np.vecdot(values, weights), gradient, information
+
+
+def _logistic(z: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(z / 2))
+
+
+def _log_logistic(z: Floats) -> Floats:
+    return np.asarray(np.minimum(z, 0) - np.log1p(np.exp(-np.abs(z))))
+
+
+def _densities(cells: Cells, point: Floats, values: Floats, scores: Floats) -> None:
+    """With curvature, the density is that of the ratio chosen, so that alphas can be compared."""
+    scaled = cells.scaled(point, 0)
+    z = scaled - point[LOCATION, :, None]
+    pull = np.tanh(z / 2)
+    values[:] = 2 * np.log1p(np.abs(pull)) - np.abs(z) - (point[SCALE, :, None] + np.log(4))
+    scores[:, LOCATION] = pull
+    scores[:, SCALE] = pull * scaled - 1
+    if cells.curved:
+        power, tilts = np.exp(point[POWER, :, None]), cells.tilts[0]
+        values += point[POWER, :, None] + np.log(cells.types[0]) + (power - 2) * tilts
+        scores[:, POWER] = 1 - scores[:, SCALE] * power * tilts
+
+
+def _chances(cells: Cells, point: Floats, values: Floats, scores: Floats) -> None:
+    """Λ(b) - Λ(a) is Λ(b) Λ(-a) (1 - exp(a - b)), which stays exact far into the tails."""
+    low, high = cells.scaled(point, 0), cells.scaled(point, 1)
+    above, below = (
+        _log_logistic(z) for z in (point[LOCATION, :, None] - low, high - point[LOCATION, :, None])
+    )
+    between = -np.expm1(low - high)
+    values[:] = above + below + np.log(between)
+    narrowness = (1 - between) / between
+    by_low, by_high = np.expm1(above) - narrowness, narrowness - np.expm1(below)
+    scores[:, LOCATION] = -by_low - by_high
+    by_low, by_high = by_low * low, by_high * high
+    scores[:, SCALE] = -by_low - by_high
+    if cells.curved:
+        power = np.exp(point[POWER, :, None])
+        scores[:, POWER] = power * (by_low * cells.tilts[0] + by_high * cells.tilts[1])

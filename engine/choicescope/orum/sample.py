@@ -1,0 +1,126 @@
+"""Choices as the steps see them: positions along ordered menus, in one canonical order."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Generic, Self, TypeVar
+
+import numpy as np
+
+from choicescope.arrays import Bools, Floats, Ints
+from choicescope.orum.domains import Domain
+
+# Past this many units, the rounding of a recorded amount no longer matters to its type.
+COARSE_UNITS = 20
+
+Menus = TypeVar("Menus", bound=Domain, covariant=True)
+
+
+class Inapplicable(Exception):
+    """A step cannot apply to these data. The message says why, and the other steps still run."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample(Generic[Menus]):
+    """Rows are sorted by menu, then by position."""
+
+    domain: Menus
+    names: tuple[str, ...]  # of the menus
+    tokens: Ints  # the steps in each menu, or 0 where any position could be chosen
+    unit: Floats  # without tokens, the step to which a menu's positions were recorded, or 0
+
+    menu: Ints
+    subject: Ints
+    position: Floats
+    chosen: Floats  # [row, ...]: the choice as recorded, for the axioms
+
+    def __len__(self) -> int:
+        return len(self.menu)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.bincount(self.menu, minlength=len(self.names))
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Each menu's first row."""
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def subjects(self) -> int:
+        return len(np.unique(self.subject))
+
+    @property
+    def panel(self) -> bool:
+        """A lone subject's choices are taken as independent draws of that subject's type."""
+        return 1 < self.subjects < len(self)
+
+    @property
+    def clusters(self) -> int:
+        return self.subjects if self.panel else len(self)
+
+    @cached_property
+    def cluster(self) -> Ints:
+        """For each row, the independent unit that it belongs to."""
+        if self.panel:
+            return np.unique(self.subject, return_inverse=True)[1]
+        return np.arange(len(self))
+
+    def cell(self, menu: Ints, position: Floats) -> tuple[Floats, Floats]:
+        """The range of wanted positions that are recorded like each given one."""
+        tokens = self.tokens[menu]
+        step = np.where(tokens > 0, 1 / np.maximum(tokens, 1), self.unit[menu])
+        steps = np.floor(position / np.where(step > 0, step, 1) + 0.5)
+        coarse = (tokens > 0) | ((step > 0) & (steps <= COARSE_UNITS))
+        low, high = (
+            np.where(coarse, np.clip((steps + half) * step, 0, 1), position) for half in (-0.5, 0.5)
+        )
+        return low, high
+
+    def type_range(self, menu: Ints, position: Floats, alpha: float = 0) -> tuple[Floats, Floats]:
+        """The lowest and highest types whose choice is recorded like each position."""
+        low, high = self.cell(menu, position)
+        return (
+            np.where(low > 0, self.domain.types(menu, low, alpha), -np.inf),
+            np.where(high < 1, self.domain.types(menu, high, alpha), np.inf),
+        )
+
+    @cached_property
+    def distinct(self) -> tuple[Ints, Ints]:
+        """The first row of each run of choices that are recorded alike, and each row's run."""
+        low, _ = self.cell(self.menu, self.position)
+        new = np.r_[True, (np.diff(self.menu) != 0) | (np.diff(low) != 0)]
+        return np.flatnonzero(new), np.cumsum(new) - 1
+
+    def at_face_value(self) -> Self:
+        """As the paper reads choices: each one exact."""
+        return replace(self, tokens=np.zeros_like(self.tokens), unit=np.zeros_like(self.unit))
+
+    def keep(self, rows: Bools) -> Self:
+        """Those rows, and the menus that they come from."""
+        menus, menu = np.unique(self.menu[rows], return_inverse=True)
+        return replace(
+            self,
+            domain=self.domain.take(menus),
+            names=tuple(self.names[at] for at in menus),
+            tokens=self.tokens[menus],
+            unit=self.unit[menus],
+            menu=menu,
+            subject=self.subject[rows],
+            position=self.position[rows],
+            chosen=self.chosen[rows],
+        )
+
+    def quantile_rows(self, above: Ints, below: Ints | int) -> Ints:
+        """[quantile, menu]: the row of order statistic ⌈pN⌉, for p = above / below."""
+        ranks = -(-np.outer(above, self.sizes) // np.reshape(below, (-1, 1)))
+        rows: Ints = self.starts + ranks - 1
+        return rows
+
+    def all_quantiles(self) -> tuple[Ints, Ints]:
+        """Every p at which some menu's quantile is about to change, as rising fractions."""
+        sizes = np.unique(self.sizes)
+        above = np.concatenate([np.arange(1, size + 1) for size in sizes])
+        below = np.repeat(sizes, sizes)
+        # Division is correctly rounded, so equal fractions give the very same float.
+        _, first = np.unique(above / below, return_index=True)
+        return above[first], below[first]
