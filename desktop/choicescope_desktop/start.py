@@ -4,14 +4,15 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton
+from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QSizePolicy
 
 from choicescope.analyses.catalogue import ENTRIES
 from choicescope_desktop.controller import Controller
 from choicescope_desktop.widgets import Scroller, column, label
 from choicescope_resources import resource
 
+WIDTH = 820
 TAGLINE = "Analyse noisy choices from economic experiments. Your data stay on this computer."
 
 
@@ -31,10 +32,13 @@ class Card(QPushButton):
         self._layout.addWidget(label(title, scale=1.1, bold=True))
         self._layout.addWidget(label(text, "muted"))
         self._layout.addStretch()
-        self.setSizePolicy(self.sizePolicy().Policy.Ignored, self.sizePolicy().Policy.Preferred)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def sizeHint(self) -> QSize:
         return self._layout.sizeHint()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        event.accept()  # a double click opens one example, not two
 
 
 class StartPage(Scroller):
@@ -66,7 +70,7 @@ class StartPage(Scroller):
         head.addWidget(logo)
         head.addLayout(words, 1)
 
-        middle = column(spacing=8)
+        middle = column(self.body, spacing=8)
         middle.addStretch(2)
         middle.addLayout(head)
         for title, cards in (
@@ -81,8 +85,9 @@ class StartPage(Scroller):
                 grid.addWidget(card, *divmod(place, 2))
             middle.addLayout(grid)
         middle.addStretch(3)
-        layout = QHBoxLayout(self.body)
-        layout.addStretch(1)
-        layout.addLayout(middle, 3)
-        layout.addStretch(1)
         self.setFocusProxy(own)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        side = max(20, (self.width() - WIDTH) // 2)
+        self.body.setContentsMargins(side, 16, side, 16)
+        super().resizeEvent(event)

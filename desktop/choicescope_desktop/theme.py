@@ -84,7 +84,6 @@ QTableView::item { padding: 0 5px; }
 QHeaderView::section { background: $side; border: none; border-bottom: 1px solid $line;
     padding: 3px 8px; }
 QHeaderView::section:hover { background: $picked; }
-QHeaderView::up-arrow, QHeaderView::down-arrow { subcontrol-position: top center; }
 QHeaderView { background: $side; }
 QCheckBox::indicator:unchecked { background: $paper; border: 1px solid $muted; border-radius: 2px; }
 QCheckBox::indicator:unchecked:focus { border-color: $accent; background: $picked; }

@@ -1,6 +1,7 @@
 """Small pieces that every screen uses. Text given to them is never read as markup."""
 
 import html
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import Literal
 
@@ -26,7 +27,7 @@ def label(text: str = "", role: str = "", scale: float = 1, bold: bool = False) 
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
     widget.setWordWrap(True)
-    widget.setMinimumWidth(1)  # else one long word, such as a file's name, widens the window
+    take_any_width(widget)
     widget.setProperty("role", role)
     if scale != 1 or bold:
         font = widget.font()
@@ -34,6 +35,13 @@ def label(text: str = "", role: str = "", scale: float = 1, bold: bool = False) 
         font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
         widget.setFont(font)
     return widget
+
+
+def take_any_width(widget: QWidget) -> None:
+    """Else one long word, such as a file's name, would widen its column or the window."""
+    policy = widget.sizePolicy()
+    policy.setHorizontalPolicy(policy.Policy.Ignored)
+    widget.setSizePolicy(policy)
 
 
 def say(widget: QLabel, text: str) -> None:
@@ -52,7 +60,8 @@ def button(text: str, action: Callable[[], object], role: str = "") -> QPushButt
 
 def tip(text: str) -> str:
     """A tooltip guesses whether its text is markup, so it is given markup."""
-    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+    lines = "\n".join(textwrap.fill(line, 70) for line in text.splitlines())
+    return f"<p style='white-space:pre'>{html.escape(lines)}</p>" if text else ""
 
 
 def literal(text: str) -> str:
@@ -107,7 +116,7 @@ class Choice(QComboBox):
 
 
 class Paragraphs(QWidget):
-    """Sentences that can be selected and copied. The first leads, and doubts are tinted."""
+    """Sentences that can be selected and copied. Doubts are tinted."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -115,13 +124,14 @@ class Paragraphs(QWidget):
         self._layout.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._labels: list[QLabel] = []
 
-    def set(self, sentences: Sequence[tuple[str, bool]]) -> None:
+    def set(self, sentences: Sequence[tuple[str, bool]], lead: bool = False) -> None:
+        """With `lead`, the first is set larger."""
         roles = ["doubt" if doubt else "" for _, doubt in sentences]
         if roles != [old.property("role") for old in self._labels]:
             for old in self._labels:
                 discard(old)
             self._labels = [
-                label(role=role) if role else label(scale=1.08 if place else 1.3)
+                label(role=role) if role else label(scale=1.3 if lead and not place else 1.08)
                 for place, role in enumerate(roles)
             ]
             for new in self._labels:

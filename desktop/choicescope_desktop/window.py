@@ -37,6 +37,7 @@ class Window(QMainWindow):
         self._build_panes()
         self.controller.restructured.connect(self._restructure)
         self.controller.added.connect(self.tree.choose)
+        self.controller.added.connect(lambda _: _focus(self._centre))
         self.controller.changed.connect(self._refresh)
         self.controller.errands_changed.connect(self._show_errands)
         self.controller.succeeded.connect(self._announce)

@@ -124,17 +124,21 @@ def main():
     watch("5,000 subjects", draws=20)
     move_controls("5,000 subjects")
 
+    controller.open_example(CATALOGUE["orum"], "risk")
+    watch("ORUM example")
+    move_controls("ORUM example")
+
+    # A graph with far more edges than any analysis draws.
     sys.path.insert(0, str(Path(__file__).parents[1]))
     from desktop import toy
 
     toy.may_finish.set()
     controller.open_example(toy.ENTRY, "toy")
     clock.until(idle)
-    for nodes in (20, 81):
-        controller.edit(window.item, "nodes", str(nodes))
-        controller.run(window.item)
-        clock.until(idle)
-        move_controls(f"{nodes} nodes, about {nodes * (nodes - 1) // 2:,} edges")
+    controller.edit(window.item, "nodes", "81")
+    controller.run(window.item)
+    clock.until(idle)
+    move_controls("81 nodes, about 3,200 edges")
     window.close()
 
 

@@ -41,6 +41,17 @@ def test_every_analysis_has_a_form_that_reads_back_its_defaults(real, entry):
     assert item.inputs().settings == entry.load().settings()
 
 
+@pytest.mark.parametrize(
+    ("command", "name"), [(entry.command, name) for entry in ENTRIES for name in entry.examples]
+)
+def test_every_example_and_its_views_are_drawn(real, command, name):
+    real.controller.open_example(CATALOGUE[command], name)
+    real.settle()
+    assert real.item.exportable
+    assert not real.page.overview.body.grab().isNull()
+    visit_every_tab(real)
+
+
 def test_real_data_give_every_subjects_results(real, shared_data):
     real.controller.open_file(shared_data / "tidy" / "zhou-hey-lotteries.csv")
     real.settle()

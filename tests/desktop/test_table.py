@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
+from choicescope_desktop import theme
 from choicescope_desktop.exporting import spreadsheet_text
 from choicescope_desktop.pages.table import sorted_rows
 
@@ -32,7 +33,11 @@ def test_a_sorted_table_copies_and_selects_what_it_shows(app, qtbot):
     app.form.run.click()
     app.settle()
     view = app.page.overview.tables["costs"]
-    view.grid.sortByColumn(1, Qt.SortOrder.DescendingOrder)
+    header = view.grid.horizontalHeader()
+    for _ in range(2):
+        place = QPoint(header.sectionPosition(1) + 20, 5)
+        qtbot.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert view.model.headerData(1, Qt.Orientation.Horizontal) == "Cost (DKK) ▾"
     view.grid.selectRow(1)
     qtbot.keyClick(view.grid, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     app.settle()
@@ -45,3 +50,5 @@ def test_a_sorted_table_copies_and_selects_what_it_shows(app, qtbot):
     qtbot.mouseClick(view.grid.viewport(), Qt.MouseButton.LeftButton, pos=cell)
     assert app.item.picked == {"subject": "10"}
     assert app.page.tabs.currentWidget().view.title == "Subject"
+    corner = view.grid.visualRect(view.model.index(2, 0)).topRight() + QPoint(-2, 2)
+    assert view.grid.viewport().grab().toImage().pixelColor(corner).name() == theme.current().picked

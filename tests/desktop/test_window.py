@@ -34,6 +34,7 @@ def hold(app):
 def test_one_click_shows_an_example(empty, qtbot):
     qtbot.mouseClick(empty.window.start.findChildren(Card)[1], LEFT)
     empty.settle()
+    assert not empty.window.start.verticalScrollBar().maximum()
     assert findings(empty.page.overview) == ["Scale 3.", "<b>Beware</b>"]
     assert "1 missing choice" in empty.status
     assert [empty.page.tabs.isTabVisible(tab) for tab in range(4)] == [True, True, True, False]
@@ -185,6 +186,16 @@ def test_the_slider_reuses_its_plots_and_ends_on_the_last_value(app, qtbot):
     assert [panel.plot for panel in tab.page.figures["graph"].panels] == plots
 
 
+def test_the_keyboard_reaches_every_offered_tab(app, qtbot):
+    visited = []
+    for _ in range(3):
+        qtbot.keyClick(
+            app.window.focusWidget(), Qt.Key.Key_Tab, Qt.KeyboardModifier.ControlModifier
+        )
+        visited.append(app.page.tabs.currentIndex())
+    assert visited == [1, 2, 0]
+
+
 def test_only_the_first_and_last_of_many_requests_are_worked_on(empty):
     latest, seen = Latest(empty.controller.tasks, empty.window), []
     latest.done.connect(seen.append)
@@ -201,7 +212,8 @@ def test_a_data_sets_page_and_removing_it(app):
         "6 subjects, 11 choices, 1 missing choice.",
         "Covariates: age.",
     ]
-    assert app.page.page.tables["rows"].model.rowCount() == 12
+    rows = app.page.page.tables["rows"].model
+    assert (rows.rowCount(), rows.text(0, 1)) == (12, "10")
     app.window.remove_action.trigger()
     assert app.window.start.isVisible() and not app.window.pages
 

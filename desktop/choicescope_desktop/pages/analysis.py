@@ -54,7 +54,8 @@ class AnalysisPage(QWidget):
         layout.addWidget(self.tabs, 1)
         self.use.setVisible(item.source is None)
         self.tabs.tabBar().setVisible(bool(self.views))
-        self.setFocusProxy(self.tabs if self.views else self.overview)
+        self.setFocusProxy(self.overview)
+        self.tabs.currentChanged.connect(self._follow_tab)
         controller.changed.connect(self._refresh)
         controller.progressed.connect(self._show_progress)
         self._refresh(item)
@@ -76,6 +77,9 @@ class AnalysisPage(QWidget):
         ]
         if about and self.tabs.currentWidget() not in about:
             self.tabs.setCurrentWidget(min(about, key=lambda tab: tab.view.controls.index(key)))
+
+    def _follow_tab(self, place: int) -> None:
+        self.setFocusProxy(self._pages[place])
 
     def _refresh(self, item: AnalysisItem) -> None:
         if item is not self._item:

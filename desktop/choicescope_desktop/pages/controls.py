@@ -6,6 +6,7 @@ from PySide6.QtWidgets import (
     QCompleter,
     QHBoxLayout,
     QLabel,
+    QSizePolicy,
     QSlider,
     QToolButton,
     QWidget,
@@ -13,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from choicescope.results import Picker, Slider
 from choicescope.results.figures import PALETTE
-from choicescope_desktop.widgets import Choice, column, label
+from choicescope_desktop.widgets import Choice, column, label, tip
 
 FLAG = PALETTE[3]
 HANDLE = 16  # the width of the slider's handle, as the theme draws it
@@ -22,7 +23,7 @@ HANDLE = 16  # the width of the slider's handle, as the theme draws it
 def _caption(text: str, role: str = "", bold: bool = False) -> QLabel:
     widget = label(text, role, bold=bold)
     widget.setWordWrap(False)
-    widget.setMinimumWidth(0)
+    widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
     return widget
 
 
@@ -108,19 +109,24 @@ class SliderBox(QWidget):
         self.track = Track(Qt.Orientation.Horizontal)
         self.track.setAccessibleName(control.label)
         self.track.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.track.setMinimumHeight(20)
+        self.track.setMinimumSize(120, 20)
         self.track.setRange(0, len(control.values) - 1)
         self.track.setPageStep(max(1, len(control.values) // 10))
         self.track.valueChanged.connect(lambda place: self.moved.emit(control.values[place]))
         self.setFocusProxy(self.track)
         self.value = _caption("", bold=True)
-        widest = max((f"{value:g}" for value in control.values), key=len)
+        distinct = len({f"{value:.4g}" for value in control.values}) == len(control.values)
+        self._style = ".4g" if distinct else ".8g"
+        widest = max((format(value, self._style) for value in control.values), key=len)
         self.value.setFixedWidth(self.value.fontMetrics().horizontalAdvance(f"{widest}0"))
         middle = column(spacing=0)
         middle.addWidget(self.track)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(_caption(control.label, bold=True))
+        name = _caption(control.label, bold=True)
+        name.setMinimumWidth(40)  # in a narrow window the name gives way, not the track
+        name.setToolTip(tip(control.label))
+        layout.addWidget(name)
         layout.addLayout(middle, 1)
         layout.addWidget(self.value)
         if control.flagged:
@@ -133,4 +139,4 @@ class SliderBox(QWidget):
         values = self.control.values
         with QSignalBlocker(self):
             self.track.setValue(min(range(len(values)), key=lambda at: abs(values[at] - value)))
-        self.value.setText(f"{value:g}")
+        self.value.setText(format(value, self._style))

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QShowEvent, QWheelEvent
 
-from choicescope.results import Page, Selection, Table
+from choicescope.results import Page, Result, Selection, Table
 from choicescope.results.figures import Figure
 from choicescope_desktop.controller import Controller
 from choicescope_desktop.exporting import export_figure
@@ -39,6 +39,8 @@ class PageView(Scroller):
         self.ready = False  # all that is in sight is drawn
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._work)
+        self._scrolling = QTimer(self, singleShot=True, interval=300)
+        self._scrolling.timeout.connect(partial(self._shield_tables, False))
         paper(self.body)
         self._layout = column(self.body, spacing=22)
         self._layout.setContentsMargins(18, 12, 18, 18)
@@ -74,6 +76,18 @@ class PageView(Scroller):
         super().showEvent(event)
         self._timer.start(0)
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """While the page scrolls, a table that passes under the pointer does not take over."""
+        before = self.verticalScrollBar().value()
+        super().wheelEvent(event)
+        if self.verticalScrollBar().value() != before:
+            self._shield_tables(True)
+            self._scrolling.start()
+
+    def _shield_tables(self, shielded: bool) -> None:
+        for view in self.tables.values():
+            view.grid.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, shielded)
+
     def _work(self) -> None:
         if not self._steps or not self.isVisible():
             return
@@ -86,7 +100,8 @@ class PageView(Scroller):
 
     def _lay_out(self, page: Page) -> Iterator[float]:
         """After each step, the seconds to leave before the next."""
-        self.findings.set([(finding.text, finding.doubt) for finding in page.findings])
+        sentences = [(finding.text, finding.doubt) for finding in page.findings]
+        self.findings.set(sentences, lead=isinstance(page, Result))
         for views, parts in ((self.figures, page.figures), (self.tables, page.tables)):
             for name in views.keys() - {part.name for part in parts}:
                 self._layout.removeWidget(views[name])
@@ -100,7 +115,7 @@ class PageView(Scroller):
                 view = self._figure(part)
                 waiting += view.panels
             else:
-                view = self._table(part)
+                view = self._table(part, alone=len(ordered) == 1)
                 waiting.append(view)
             if self._layout.indexOf(view) != place:
                 self._layout.removeWidget(view)
@@ -130,9 +145,9 @@ class PageView(Scroller):
         self.figures[figure.name].prepare(figure)
         return self.figures[figure.name]
 
-    def _table(self, table: Table) -> TableView:
+    def _table(self, table: Table, alone: bool) -> TableView:
         if table.name not in self.tables:
             self.tables[table.name] = TableView(self._controller)
             self.tables[table.name].picked.connect(self.picked)
-        self.tables[table.name].prepare(table)
+        self.tables[table.name].prepare(table, most_rows=22 if alone else 12)
         return self.tables[table.name]

@@ -29,7 +29,6 @@ from choicescope_desktop.widgets import button, column, label, row, say, tip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
-MOST_ROWS_SHOWN = 12
 WIDEST = 420
 
 # Qt asks for seven roles a cell at each paint, and reading an enum's member is slow.
@@ -68,6 +67,11 @@ class TableModel(QAbstractTableModel):
         self.columns = [table.column(name) for name in frame.columns]
         self._values = [values.array for _, values in frame.items()]
         self._aligned = [RIGHT if dtype.kind in "iuf" else LEFT for dtype in frame.dtypes]
+        # Numbers with no declared digits are the user's own, and read as they were typed.
+        self._raw = [
+            dtype == np.float64 and name not in table.columns
+            for name, dtype in frame.dtypes.items()
+        ]
         self.lit = np.zeros(len(frame), dtype=bool)
         self._order()
         self.endResetModel()
@@ -93,7 +97,10 @@ class TableModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.columns)
 
     def text(self, row: int, column: int) -> str:
-        return self.columns[column].show(self._values[column][self.rows[row]])
+        value = self._values[column][self.rows[row]]
+        if self._raw[column] and np.isfinite(value):
+            return f"{value:.10g}"
+        return self.columns[column].show(value)
 
     def heading(self, column: int) -> str:
         heading = self.columns[column].heading
@@ -112,7 +119,8 @@ class TableModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role == DISPLAY and orientation == Qt.Orientation.Horizontal:
-            return self.heading(section)
+            place, descending = self._sorting
+            return self.heading(section) + ((" ▾" if descending else " ▴") * (section == place))
         if role == ALIGNMENT and orientation == Qt.Orientation.Horizontal:
             return self._aligned[section]
         return None
@@ -160,8 +168,8 @@ class TableView(QWidget):
         layout.addWidget(grid)
         layout.addWidget(self.notes)
 
-    def prepare(self, table: Table) -> None:
-        self._table = table
+    def prepare(self, table: Table, most_rows: int) -> None:
+        self._table, self._most_rows = table, most_rows
         self.title.setText(table.title)
         self.grid.setAccessibleName(table.title)
         say(self.notes, "\n".join(table.notes))
@@ -175,15 +183,16 @@ class TableView(QWidget):
             self.model = TableModel(self._table, self)
             self.grid.setModel(self.model)
             self.grid.setSortingEnabled(True)
+            self.grid.horizontalHeader().setSortIndicatorShown(False)  # too faint when dark
         model, metrics = self.model, self.fontMetrics()
         sample = np.unique(np.linspace(0, len(model.rows) - 1, min(len(model.rows), 24), dtype=int))
         for place in range(model.columnCount()):
             cell = max((model.text(row, place) for row in sample), key=len, default="")
             heading = max(map(metrics.horizontalAdvance, model.heading(place).split("\n")))
-            width = max(metrics.horizontalAdvance(f"{cell}0") + 22, heading + 22)
+            width = max(metrics.horizontalAdvance(f"{cell}0") + 22, heading + 28)
             self.grid.setColumnWidth(place, min(width, WIDEST))
         scroller = self.grid.verticalScrollBar().sizeHint().width()
-        extra = 2 * self.grid.frameWidth() + scroller * (len(model.rows) > MOST_ROWS_SHOWN)
+        extra = 2 * self.grid.frameWidth() + scroller * (len(model.rows) > self._most_rows)
         self.grid.setMaximumWidth(self.grid.horizontalHeader().length() + extra)
         self._fit_height()
         self.highlight(selection, reveal=False)
@@ -200,11 +209,11 @@ class TableView(QWidget):
         rows = np.flatnonzero(lit[self.model.rows])
         if reveal and len(rows) and self.grid.currentIndex().row() not in rows:
             self.grid.clearSelection()
-            self.grid.verticalScrollBar().setValue(int(rows[0]) - MOST_ROWS_SHOWN // 3)
+            self.grid.verticalScrollBar().setValue(int(rows[0]) - self._most_rows // 3)
 
     def _fit_height(self) -> None:
         grid = self.grid
-        rows = min(len(self._table.frame), MOST_ROWS_SHOWN)
+        rows = min(len(self._table.frame), self._most_rows)
         height = rows * grid.verticalHeader().defaultSectionSize() + 2 * grid.frameWidth()
         height += grid.horizontalHeader().sizeHint().height()
         if grid.horizontalScrollBar().maximum():

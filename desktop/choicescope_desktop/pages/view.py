@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from choicescope.analyses.declaration import View
@@ -36,12 +36,15 @@ class ViewTab(QWidget):
         self._latest = Latest(controller.tasks, self)
         self._latest.done.connect(self.page.set)
         self._latest.failed.connect(self._explain)
-        self._bar = QHBoxLayout()
-        self._bar.setContentsMargins(18, 8, 18, 6)
+        strip = QWidget()
+        strip.setBackgroundRole(QPalette.ColorRole.Window)
+        strip.setAutoFillBackground(True)
+        self._bar = QHBoxLayout(strip)
+        self._bar.setContentsMargins(18, 6, 18, 6)
         self._bar.setSpacing(24)
         self._bar.addStretch()
         layout = column(self, spacing=0)
-        layout.addLayout(self._bar)
+        layout.addWidget(strip)
         layout.addWidget(self.page, 1)
 
     @property

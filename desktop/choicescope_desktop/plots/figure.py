@@ -22,7 +22,16 @@ from choicescope.results.figures import (
 )
 from choicescope_desktop.plots.marks import colour
 from choicescope_desktop.plots.plot import Plot
-from choicescope_desktop.widgets import Paragraphs, button, column, discard, label, row, say
+from choicescope_desktop.widgets import (
+    Paragraphs,
+    button,
+    column,
+    discard,
+    label,
+    row,
+    say,
+    take_any_width,
+)
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
 
@@ -39,7 +48,7 @@ class UprightLabel(QWidget):
     def set(self, text: str, length: int) -> None:
         self.text = text
         needed = self.fontMetrics().boundingRect(QRect(0, 0, length, 0), self.FLAGS, text)
-        self.setFixedWidth(needed.height() + 2 if text else 0)
+        self.setFixedWidth(needed.height() + 6 if text else 0)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -58,7 +67,7 @@ class Legend(QLabel):
         self.setTextFormat(Qt.TextFormat.RichText)
         self.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
         self.setWordWrap(True)
-        self.setMinimumWidth(1)
+        take_any_width(self)
 
     def set(self, marks: Sequence[Mark]) -> None:
         self._marks = marks
@@ -101,6 +110,7 @@ class PanelView(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        take_any_width(self)
         self.plot: Plot | None = None
         self.title, self.legend = label(bold=True), Legend()  # the figure places these
         self.title.setAlignment(CENTRED)
@@ -129,9 +139,7 @@ class PanelView(QWidget):
         if not self.plot:
             self.plot = Plot()
             self.plot.picked.connect(self.picked)
-            self.plot.setSizePolicy(
-                self.sizePolicy().Policy.Ignored, self.sizePolicy().Policy.Fixed
-            )
+            take_any_width(self.plot)
             self._grid.addWidget(self.plot, 0, 1)
         self.plot.setFixedHeight(self._height)
         self.plot.setAccessibleName(f"{self._panel.y.label} against {self._panel.x.label}")
@@ -188,7 +196,4 @@ class FigureView(QWidget):
             view.picked.connect(self.picked)
             view.title.setContentsMargins(0, 10 if place >= columns else 0, 0, 0)
             for part, widget in enumerate((view.title, view, view.legend)):
-                policy = widget.sizePolicy()
-                policy.setHorizontalPolicy(policy.Policy.Ignored)  # columns are equally wide
-                widget.setSizePolicy(policy)
                 self._grid.addWidget(widget, 3 * (place // columns) + part, place % columns)

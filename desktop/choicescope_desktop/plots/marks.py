@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QTransform
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QApplication, QGraphicsPathItem
 
 from choicescope.arrays import Floats
@@ -26,6 +26,14 @@ def colour(mark: figures.Mark, opacity: float = 1) -> QColor:
         chosen = chosen.lighter(130)
     chosen.setAlphaF(opacity)
     return chosen
+
+
+def stroke(shade: QColor, width: float, dashed: bool = False) -> QPen:
+    """A pen that ignores the axes' scales counts device pixels, so it is scaled to the screen."""
+    width *= QApplication.primaryScreen().devicePixelRatio()
+    pen = QPen(shade, width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    pen.setCosmetic(True)
+    return pen
 
 
 def same(one: figures.Mark, other: figures.Mark) -> bool:
@@ -65,7 +73,7 @@ def items(mark: figures.Mark, node_size: float) -> list[Any]:
         case figures.Segments():
             return [Strokes(mark, node_size / 2)]
         case figures.Rule():
-            pen = pg.mkPen(colour(mark), style=Qt.PenStyle.DashLine)
+            pen = stroke(colour(mark), 1, dashed=True)
             return [pg.InfiniteLine(mark.at, 90 if mark.axis == "x" else 0, pen)]
         case figures.Surface():
             return [image(mark.values, levels(mark), cell_edges(mark.x), cell_edges(mark.y))]
@@ -98,8 +106,7 @@ def _line(mark: figures.Line) -> Any:
     x, y = np.asarray(mark.x, dtype=float), np.asarray(mark.y, dtype=float)
     if mark.steps:
         x, y = np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1]
-    style = Qt.PenStyle.DashLine if mark.dashed else Qt.PenStyle.SolidLine
-    pen = pg.mkPen(colour(mark), width=mark.width, style=style)
+    pen = stroke(colour(mark), mark.width, mark.dashed)
     curve = pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=True)
     # Qt outlines a long, wide path slowly, and its separate pieces quickly.
     curve.setSegmentedLineMode("on" if len(x) > CROWDED and not mark.dashed else "off")
@@ -157,7 +164,7 @@ class Strokes(OnScreen):
             barb, turn = along * (5 + 2 * mark.width), np.exp(0.42j)
             ends = [tails, heads, heads - barb * turn, heads, heads - barb / turn, heads]
             lines = np.stack(ends, axis=1)
-        pen = pg.mkPen(colour(mark, mark.opacity), width=mark.width)
+        pen = stroke(colour(mark, mark.opacity), mark.width)
         crowded = len(tails) > CROWDED
         if crowded:
             pen.setWidthF(0)  # Qt's hairline is many times as fast as any other width
