@@ -4,6 +4,7 @@ Heavy imports wait inside the functions, so that `choicescope --help` is instant
 """
 
 import argparse
+import gc
 import io
 import os
 import re
@@ -25,6 +26,14 @@ if TYPE_CHECKING:
     from choicescope.results import Result
 
 EXAMPLES = {name: entry for entry in ENTRIES for name in entry.examples}
+
+
+def process() -> int:
+    """`main`, as a whole process. Collecting garbage would take a fifth of a short run's time."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()  # so that the collection at exit has nothing to look at
+    return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -26,7 +26,7 @@ if __name__ == "__main__":
                     truth[name] < costs[f"{name}_low"],
                 )
                 print(
-                    f"{model}, {how}, {name}: covers {1 - (above | below).mean():.1%}; the truth is "
+                    f"{model}, {how}, {name}: covers {1 - (above | below).mean():.1%}; truth is "
                     f"above in {above.mean():.1%} and below in {below.mean():.1%}",
                     flush=True,
                 )

@@ -83,6 +83,4 @@ if __name__ == "__main__":
     gap = our_values - peer_values
     print(f"A fit: {1e6 * our_time / len(fits):.1f} µs, against {1e6 * peer_time / len(fits):.1f}")
     print(f"{peer_time / our_time:.1f} times as fast")
-    print(
-        f"Ours is over 0.01 higher in {(gap > 0.01).mean():.2%}, lower in {(gap < -0.01).mean():.2%}"
-    )
+    print(f"Ours is 0.01 higher in {(gap > 0.01).mean():.2%}, lower in {(gap < -0.01).mean():.2%}")

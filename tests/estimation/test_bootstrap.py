@@ -41,7 +41,7 @@ def test_refits_reach_the_maximum_of_a_full_search(name, allowed):
 
 @pytest.mark.parametrize("how", ["model", "pairs"])
 def test_intervals_cover_the_truth_in_long_batteries(how):
-    sample = simulated(subjects=150, pairs=600)
+    sample = simulated(subjects=500, pairs=600)
     costs = analyse(sample.table("choices"), bootstrap=200, resampling=how, alphas=0.95).table(
         "welfare"
     )

@@ -13,7 +13,8 @@ from choicescope.wording import counted, listed
 def identifies(model: Model, battery: Battery) -> bool:
     """True if the parameters move the pairs' log-odds in independent directions."""
     size = len(model.parameters) + 1
-    if len(battery) < size:
+    # With no risk, only the assumed shape of the noise would speak about risk aversion.
+    if len(battery) < size or len(battery.chances) == 2:
         return False
     ends = model.to_search([(item.low, item.high) for item in model.parameters])
     # The rank is the same at almost every point, so two arbitrary ones settle it.

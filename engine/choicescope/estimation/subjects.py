@@ -17,6 +17,12 @@ from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import NOISELESS, Model
 
+STATUS_LABELS = {
+    "ok": "ok",
+    "at_bound": "at a bound",
+    "perfect": "perfect",
+    "uninformative": "uninformative",
+}
 COIN_LEVEL = 0.05
 ONLY_TIES = "mu is 0: the only inconsistencies are at pairs that the fit makes ties"
 

@@ -5,6 +5,7 @@ import pandas as pd
 
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.arrays import Floats
+from choicescope.estimation.subjects import STATUS_LABELS
 from choicescope.results.figures import (
     INK,
     MUTED,
@@ -22,7 +23,6 @@ from choicescope.results.figures import (
 from choicescope.welfare.costs import Stakes
 from choicescope.wording import number
 
-STATUS_COLOURS = {"ok": 0, "at_bound": 1, "perfect": 2, "uninformative": 3}
 MOST_ROWS = 4  # of distributions
 CURVE_ALPHAS = np.arange(500, 1000, 5) / 1000
 
@@ -87,14 +87,14 @@ def ranked(
         marks: list[Mark] = []
         if not np.isnan(low).all():
             marks.append(Segments(low, rank, high, rank, colour=MUTED, opacity=0.6))
-        for name, colour in STATUS_COLOURS.items():
+        for colour, name in enumerate(STATUS_LABELS):
             if (who := status == name).any():
                 names = tuple(ids[who])
                 tips = tuple(
                     f"Subject {subject}: {measure.upper()} {number(value)}"
                     for subject, value in zip(names, values[who], strict=True)
                 )
-                label = name if (status != "ok").any() else ""
+                label = STATUS_LABELS[name] if (status != "ok").any() else ""
                 marks.append(
                     Points(
                         values[who],

@@ -4,7 +4,7 @@ import pandas as pd
 
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.data.lotteries import LotteryChoices
-from choicescope.estimation.subjects import COIN_LEVEL
+from choicescope.estimation.subjects import COIN_LEVEL, STATUS_LABELS
 from choicescope.preferences.model import MODEL_LABELS
 from choicescope.results import Finding
 from choicescope.welfare.intervals import COVERAGE
@@ -83,7 +83,7 @@ def status_doubt(subjects: pd.DataFrame) -> tuple[str, ...]:
         .value_counts()
         .drop("ok", errors="ignore")
     )
-    parts = [f"{count:,} {status}" for status, count in sorted(counts.items())]
+    parts = [f"{count:,} {STATUS_LABELS[str(status)]}" for status, count in sorted(counts.items())]
     return (f"Includes subjects whose status is not ok: {listed(parts)}.",) if parts else ()
 
 
