@@ -62,7 +62,7 @@ class Controller(QObject):
         self.errands: list[Errand] = []
         self.folder = ""  # where file dialogs start
         self._importing = threading.Lock()
-        self._rehearsal = Job(threads=1)
+        self._rehearsal = Job(threads=1, on_partial=_stop)
 
     def warm_up(self) -> None:
         """Import the libraries and load the kernels while the user reads the start page."""
@@ -204,9 +204,9 @@ class Controller(QObject):
         item = self.workspace.add_analysis(entry, analysis, source)
         if settings:
             item.fill(Inputs(settings))
-        self.run(item)
         self.restructured.emit()
         self.added.emit(item)
+        self.run(item)  # last, so that it does not slow the building of its page
 
     def _progress(self, item: AnalysisItem, run: Run, stage: str, share: float) -> None:
         run.stage, run.share = stage, share
@@ -221,14 +221,16 @@ class Controller(QObject):
                 entry.load()
 
     def _rehearse(self) -> None:
-        """Start the first example, and drop it once it has something to show."""
+        """Start an example of each analysis, and drop it once it has something to show."""
         self._import()
         gc.freeze()  # libraries are never garbage, and walking them makes a collection long
-        job = self._rehearsal
-        job.on_partial = lambda _: job.cancel()
-        analysis = next(entry for entry in ENTRIES if entry.examples).load()
-        example = next(iter(analysis.examples.values()))
-        with suppress(Cancelled):
-            job.check()
-            analysis.start(example.data(), example.settings, job)
-        gc.freeze()
+        for entry in ENTRIES:
+            for example in list(entry.load().examples.values())[:1]:
+                with suppress(Cancelled):
+                    self._rehearsal.check()
+                    entry.load().start(example.data(), example.settings, self._rehearsal)
+                gc.freeze()
+
+
+def _stop(_partial: object) -> None:
+    raise Cancelled

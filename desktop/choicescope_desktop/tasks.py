@@ -115,12 +115,13 @@ class Collector(QObject):
     """Sets the interpreter up for a window that shares it with busy threads.
 
     Python collects garbage on whichever thread allocates, and a Qt object destroyed off the UI
-    thread can crash. So collection is done here, and the long full one only between tasks.
+    thread can crash. So collection is done here, and the long full one only in a lull.
     """
 
     def __init__(self, tasks: Tasks) -> None:
         super().__init__(tasks)
         self._tasks = tasks
+        self._quiet_ticks = 0
         # Painting calls into Python hundreds of times, and each call may wait this long.
         sys.setswitchinterval(0.0002)
         gc.disable()
@@ -130,7 +131,8 @@ class Collector(QObject):
 
     def _collect(self) -> None:
         young, middle, old = gc.get_count()
-        if old > 10 and not self._tasks.busy:
+        self._quiet_ticks = 0 if self._tasks.busy else self._quiet_ticks + 1
+        if old > 10 and self._quiet_ticks > 50:
             gc.collect()
         elif young > 700:
             gc.collect(1 if middle > 1 else 0)

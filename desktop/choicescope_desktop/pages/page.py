@@ -106,7 +106,7 @@ class PageView(Scroller):
             for name in views.keys() - {part.name for part in parts}:
                 self._layout.removeWidget(views[name])
                 discard(views.pop(name))
-        grown = False
+        breath = 0.0  # new widgets are slow to place and paint, so Qt takes them one at a time
         waiting: list[PanelView | TableView] = []
         ordered: list[Figure | Table] = [*page.figures, *page.tables]
         for place, part in enumerate(ordered, start=1):
@@ -121,20 +121,18 @@ class PageView(Scroller):
                 self._layout.removeWidget(view)
                 self._layout.insertWidget(place, view)
                 view.show()
-                grown = True
-            yield 0
-        if grown:
-            yield 0.001  # for Qt to place the new widgets
+                breath = 0.001
+            yield breath
         hidden = [each for each in waiting if each.visibleRegion().isEmpty()]
         for each in waiting:
             if each not in hidden:
                 each.draw(self._selection)
-                yield 0
+                yield breath
         self.ready = True
         yield PAUSE
         for each in hidden:
             each.draw(self._selection)
-            yield 0
+            yield breath
 
     def _figure(self, figure: Figure) -> FigureView:
         if figure.name not in self.figures:
