@@ -18,6 +18,9 @@ _HOMES = {
     "OrumSettings": "analyses.orum",
     "analyse_orum": "analyses.orum",
     "simulate_budgets": "analyses.simulate_budgets",
+    "ConsistencySettings": "analyses.consistency",
+    "analyse_consistency": "analyses.consistency",
+    "check_garp": "consistency.subjects",
     "read_budgets": "importing.budgets",
     "read_data": "importing.tidy",
     "read_lotteries": "importing.lotteries",
@@ -27,6 +30,8 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from choicescope.analyses.consistency import ConsistencySettings as ConsistencySettings
+    from choicescope.analyses.consistency import analyse_consistency as analyse_consistency
     from choicescope.analyses.orum import OrumSettings as OrumSettings
     from choicescope.analyses.orum import analyse_orum as analyse_orum
     from choicescope.analyses.simulate import SimulationSettings as SimulationSettings
@@ -37,6 +42,7 @@ if TYPE_CHECKING:
     from choicescope.analyses.simulate_budgets import simulate_budgets as simulate_budgets
     from choicescope.analyses.welfare import WelfareSettings as WelfareSettings
     from choicescope.analyses.welfare import analyse_welfare as analyse_welfare
+    from choicescope.consistency.subjects import check_garp as check_garp
     from choicescope.errors import ChoicescopeError as ChoicescopeError
     from choicescope.importing.budgets import read_budgets as read_budgets
     from choicescope.importing.lotteries import read_lotteries as read_lotteries

@@ -47,6 +47,13 @@ ENTRIES = (
         },
     ),
     Entry(
+        "consistency",
+        "Consistency of choices",
+        "Check each subject's budget choices for GARP, against random choosers.",
+        takes="budgets",
+        examples={"consistency": "Consistency: 200 simulated subjects on random budgets"},
+    ),
+    Entry(
         "simulate-budgets",
         "Simulate budget choices",
         "Draw choices from logistic types, on the risk or altruism menus of the ORUM paper.",
