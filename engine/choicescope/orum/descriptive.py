@@ -37,6 +37,12 @@ class LogOdds:
     tau: float
     sigma: float
 
+    @property
+    def swayed(self) -> bool:
+        """Whether the most extreme 1% of types weigh more in the line than all the others."""
+        squares = np.sort((self.types - self.types.mean()) ** 2)[::-1]
+        return bool(squares[: len(squares) // 100].sum() > squares.sum() / 2)
+
 
 def log_odds_line(sample: Sample[Domain], alpha: float, as_paper: bool = False) -> LogOdds:
     """Step 8. Choice k of N stands at (k - ½) / N, or at k / N as in the paper.

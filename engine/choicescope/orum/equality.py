@@ -19,7 +19,7 @@ from choicescope.orum.sample import Inapplicable, Sample
 
 CUTS = 128  # the most types at which menus are compared
 LEVELS = 1024  # ranges of types are placed to within one part in this many of the distribution
-PILOT_DRAWS = 192
+TAIL_CHOICES = 3
 LOG_POWERS = (-4.0, 4.0)  # the range searched for log(1 - alpha)
 
 
@@ -43,23 +43,13 @@ def equality_test(sample: Sample[Domain], alpha: float, draws: int, job: Job) ->
     overall = ruler.overall(observed)
     size = len(sample) + 4 * observed.size
 
-    # Pairs differ in size and in rounding, so each is measured against its own mean.
-    pilot = in_blocks(
-        lambda random, count: ruler.simulated(random, count).sum(axis=0),
-        PILOT_DRAWS if draws else 0,
-        size,
-        job,
-        "Scaling the pairs of menus",
-    )
-    scale = np.maximum(sum(pilot, 0 * observed) / PILOT_DRAWS, 1e-12)
-
     def reached(random: np.random.Generator, count: int) -> Ints:
         simulated = ruler.simulated(random, count)
-        largest = (simulated / scale).max(axis=2, keepdims=True)
+        largest = (simulated / ruler.scales).max(axis=2, keepdims=True)
         counts = [
             at_least(ruler.overall(simulated), overall)[:, None],
             at_least(simulated, observed),
-            at_least(largest, observed / scale),
+            at_least(largest, observed / ruler.scales),
         ]
         return np.hstack(counts).astype(np.int32)
 
@@ -130,10 +120,17 @@ class _Ruler:
         variance = self.shares * (1 - self.shares)
         self.by_mass = np.diff(self.shares, prepend=0) / variance
         self.by_gap = np.diff(types, append=merged.bounds[-1]) / np.sqrt(variance)
+        if sample.panel and sample.tokens.any():
+            # DTS stresses the upper tail. A coarse menu's curve there is the merged one, and sign
+            # flips would take a finer menu's chance lack of any choice for a difference.
+            self.by_gap *= (1 - self.shares) * sample.sizes.min() >= TAIL_CHOICES
         self.sample, self.levels = sample, len(levels)
         self.pairs = np.array(np.triu_indices(len(sample.sizes), 1))
         sizes = sample.sizes[self.pairs]
         self.factors = np.array([sizes.sum(axis=0) ** 2 / 2, np.sqrt(sizes.sum(axis=0) / 2)])
+        # Pairs are made comparable by their sizes alone. A scale taken from the draws would
+        # magnify a coarse menu's tiny, one-sided departures in the tails.
+        self.scales = self.factors * (1 / sizes).sum(axis=0) ** np.array([[1], [0.5]])
         # Anderson-Darling's k-sample statistic is this weighted sum. DTS takes the mean.
         k_sample = sizes.prod(axis=0) / len(sample) / self.factors[0]
         self.weights = np.array([k_sample, np.full_like(k_sample, 1 / len(k_sample))])

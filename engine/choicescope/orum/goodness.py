@@ -46,12 +46,17 @@ def goodness_test(fit: Fit, draws: int, job: Job) -> Goodness:
 
     shares = counts / len(sample)
     observed, gaps = statistics(shares, GRID)
+    # Resampling n clusters gives only (n - 1) / n of their variance.
+    more = np.sqrt(sample.clusters / max(sample.clusters - 1, 1))
+    # Exact choices make steps beside the model's smooth curve, but not beside their own.
+    half_step = np.array([0.5 / scale[0] * model.likelihood.cells.exact.any(), 0])
 
     def reached(random: np.random.Generator, count: int) -> Ints:
         drawn = np.array([model.counts(resampled(random, sample.clusters)) for _ in range(count)])
         refits = model.climb(np.repeat(point, count, axis=1), drawn, 1e-3, job).point
         moved = zip(drawn / drawn.sum(axis=1)[:, None] - shares, change(refits), strict=True)
-        return at_least(np.array([statistics(*both)[0] for both in moved]), observed)
+        simulated = [statistics(more * weights, more * shift)[0] for weights, shift in moved]
+        return at_least(np.array(simulated) + half_step, observed)
 
     stage = "Testing the logistic model"
     p = p_values(sum(in_blocks(reached, draws, len(sample), job, stage), np.zeros(2, int)), draws)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from choicescope.analyses.orum.words import words_of
+from choicescope.analyses.orum.words import SWAYED, words_of
 from choicescope.arrays import Floats, Ints
 from choicescope.orum.descriptive import LogOdds
 from choicescope.orum.domains import BudgetDomain
@@ -215,7 +215,8 @@ def _log_odds(study: Study) -> Figure | None:
     if not shown.all():
         caption += f" Beyond the axis: {(~shown).sum():,} of {len(shown):,}."
     panel = Panel("", x, Axis("Sum of cumulative log-odds"), marks)
-    return Figure("cla", "Cumulative Log-odds Additivity", (panel,), caption)
+    doubts = (SWAYED,) if line.swayed else ()
+    return Figure("cla", "Cumulative Log-odds Additivity", (panel,), caption, doubts)
 
 
 def _fit(study: Study) -> Figure | None:

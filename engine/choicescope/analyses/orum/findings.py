@@ -15,7 +15,7 @@ from choicescope.wording import counted, listed, number
 
 MODELS = ("nonparametric", "semi-nonparametric", "parametric")
 SYMBOLS = {"tau": "τ", "sigma": "σ", "alpha": "α", "tremble": "share of trembles"}
-FEW_SUBJECTS = 20
+FEW_SUBJECTS = 40
 STEPS = {
     "quantiles": "the check by quantile",
     "alphas": "the paper's median α",
@@ -177,7 +177,7 @@ def doubts(study: Study, ordered: Ordered, settings: OrumSettings) -> list[Findi
     sample, common = study.sample, study.common
     if sample.panel and sample.clusters < FEW_SUBJECTS:
         texts.append(
-            f"With only {sample.clusters} subjects, p-values and standard errors are rough."
+            f"With only {sample.clusters} subjects, p-values are rough and errors may be too small."
         )
     if ordered.off_grid:
         texts.append(

@@ -85,7 +85,7 @@ def graph_page(arrays: Mapping[str, NDArray[Any]], utility: str, quantile: float
         why = explain(domain, names, choices, cycle, float(arrays["severity"][at]), utility)
         text = f"{axiom.name} fails at {where}. {why}"
     else:
-        text = f"{axiom.name} holds at {where}: one utility explains these choices in all menus."
+        text = f"{axiom.name} holds at {where}: no menus' choices conflict."
     figure = Figure(
         "graph",
         f"Revealed preference at {where}",
@@ -111,6 +111,7 @@ class _Graph:
             if isinstance(domain, Risk)
             else "An arrow runs to a menu whose choice was affordable. Both ways is a violation."
         )
+        text += " The rule is exact, with no allowance for sampling error or rounding."
         if len(self.names) > ALL_EDGES_UP_TO:
             text += " Each menu shows only its arrows with the menu nearest to conflicting with it."
         if not self.short_names:
@@ -121,8 +122,10 @@ class _Graph:
         count = len(self.names)
         menus = np.arange(count)
         # Menus run clockwise in the order of their prices, on two rings if one is too crowded.
-        radius = 1 - 0.13 * (menus % 2) * (count > ONE_RING_UP_TO)
-        places = 1j * radius * np.exp(-2j * np.pi * menus / count)
+        crowded = count > ONE_RING_UP_TO
+        inner = (menus % 2) * crowded
+        outward = 1j * np.exp(-2j * np.pi * menus / (count + count % 2 * crowded))
+        places = outward * (1 - 0.14 * inner)
         in_cycle = np.zeros((count, count), dtype=bool)
         in_cycle[self.cycle, np.roll(self.cycle, -1)] = True
         shown, negative = self._shown() & ~in_cycle, self.weights < -TIE
@@ -143,7 +146,8 @@ class _Graph:
         loops = np.flatnonzero(np.diag(negative | in_cycle))
         if len(loops):
             turn = np.r_[np.exp(2j * np.pi * np.linspace(0, 1, 25)), np.nan]
-            rings = (places[loops, None] * (1 + 0.1 / radius[loops, None]) + 0.055 * turn).ravel()
+            centres = places + outward * np.where(inner, -0.09, 0.09)
+            rings = (centres[loops, None] + 0.05 * turn).ravel()
             marks.append(
                 Line(rings.real, rings.imag, colour=CYCLE_COLOUR, label="Conflicts with itself")
             )
@@ -155,7 +159,7 @@ class _Graph:
                 places[own].imag,
                 texts=tuple(texts[menu] for menu in own),
                 tips=tuple(f"Menu {self.names[menu]}" for menu in own),
-                size=24 if count <= ONE_RING_UP_TO else 20,
+                size=20 if crowded else 24,
                 hollow=not chosen,
                 colour=CYCLE_COLOUR if chosen else INK,
             )

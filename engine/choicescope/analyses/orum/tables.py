@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from choicescope.analyses.orum.words import words_of
+from choicescope.analyses.orum.words import SWAYED, words_of
 from choicescope.arrays import Floats, Ints
 from choicescope.orum.crossings import Crossings
 from choicescope.orum.steps import Study
@@ -89,6 +89,7 @@ def estimates_table(study: Study) -> Table:
             methods[method] = {"tau": (line.tau, np.nan), "sigma": (line.sigma, np.nan)} | median
     if study.line:
         notes.append("cla puts choice k of N at (k − ½) / N, and paper_cla at k / N.")
+        notes += [SWAYED] if study.line.swayed else []
     if median:
         notes.append("The paper's methods and cla take α as known, at the median of Step 4.")
     if study.closest_alpha is not None:

@@ -43,6 +43,8 @@ WORDS = {
     ),
 }
 
+SWAYED = "A few extreme types decide the CLA line, so it says little of the others."
+
 
 def words_of(study: Study) -> Words:
     return WORDS[study.sample.domain.name]
