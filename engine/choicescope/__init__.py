@@ -24,6 +24,8 @@ _HOMES = {
     "read_budgets": "importing.budgets",
     "read_data": "importing.tidy",
     "read_lotteries": "importing.lotteries",
+    "Project": "project",
+    "open_project": "project",
     "save_figure": "reporting.figures",
     "write_result": "reporting.folder",
 }
@@ -48,6 +50,8 @@ if TYPE_CHECKING:
     from choicescope.importing.lotteries import read_lotteries as read_lotteries
     from choicescope.importing.tidy import read_data as read_data
     from choicescope.jobs import Job as Job
+    from choicescope.project import Project as Project
+    from choicescope.project import open_project as open_project
     from choicescope.reporting.figures import save_figure as save_figure
     from choicescope.reporting.folder import write_result as write_result
     from choicescope.results import Result as Result

@@ -1,5 +1,8 @@
 """Writing a file so that a failure leaves either the old one or none, never half of one."""
 
+import os
+import re
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -26,13 +29,23 @@ def prepare_folder(folder: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file beside `path`, which takes its name once it is whole."""
+def replacing(path: Path, durable: bool = False) -> Iterator[BinaryIO]:
+    """A file beside `path`, which takes its name once it is whole.
+
+    A `durable` one is on the disk itself before that, and so outlasts a power cut.
+    """
     beside = _scratch_file(path.parent)
     try:
-        with beside.open("xb") as file:
+        with beside.open("x+b") as file:
+            with suppress(OSError):  # a private file stays private, where the disk has modes
+                shutil.copymode(path, beside)
             yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         beside.replace(path)
+        if durable:
+            _flush_folder(path.parent)
     except OSError as error:
         raise OutputError(
             f"{path} cannot be written: {error.strerror}. If another program has it open, "
@@ -41,6 +54,23 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             beside.unlink()
+
+
+def folder_name(text: str) -> str:
+    """A user's words as one name that every system takes."""
+    name = re.sub(r"\W+", "-", text).encode()[:120].decode(errors="ignore").strip("-")
+    reserved = re.fullmatch(r"con|prn|aux|nul|(com|lpt)[0-9¹²³]|", name, re.IGNORECASE)
+    return f"{name}-result".lstrip("-") if reserved else name
+
+
+def _flush_folder(folder: Path) -> None:
+    """Make a rename last. Windows and some network disks cannot open or flush a folder."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
 
 def _scratch_file(folder: Path) -> Path:

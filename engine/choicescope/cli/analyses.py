@@ -1,0 +1,88 @@
+"""A subcommand for each analysis in the catalogue, and `example`."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from choicescope.analyses.catalogue import CATALOGUE, ENTRIES
+from choicescope.cli.flags import add_runner, add_settings, literal, read_settings
+from choicescope.cli.output import check_save, print_result, progress, save
+from choicescope.jobs import Job
+from choicescope.project import AnalysisItem, Project, read_tidy
+from choicescope.reporting.files import prepare_folder
+
+if TYPE_CHECKING:
+    from choicescope.cli.flags import Commands
+
+EXAMPLES = {name: entry for entry in ENTRIES for name in entry.examples}
+EXAMPLE_DATA = "example-data.csv"
+
+
+def add_commands(commands: Commands, chosen: str) -> None:
+    for entry in ENTRIES:
+        out = f"results/{'FILE-' if entry.takes else ''}{entry.command}"
+        command = add_runner(commands, entry.command, entry.summary, _run_analysis, out)
+        if entry.takes:
+            command.add_argument("file", type=Path, metavar="FILE", help=f"tidy {entry.takes}, CSV")
+        if entry.command == chosen:
+            add_settings(command, entry)
+    summary = "Run an analysis on simulated data."
+    add_runner(commands, "example", summary, _run_example, "results/example-NAME").add_argument(
+        "name",
+        nargs="?",
+        choices=EXAMPLES,
+        default=next(iter(EXAMPLES)),
+        metavar="NAME",
+        help=literal(" ".join(f"{name}: {e.examples[name]}." for name, e in EXAMPLES.items()))
+        + " (default: %(default)s)",
+    )
+
+
+def _run_analysis(options: argparse.Namespace) -> None:
+    entry, project = CATALOGUE[options.command], Project()
+    settings = read_settings(entry.load().settings, options)
+    path, source = None, None
+    if entry.takes:
+        path = options.file
+        data, sources = read_tidy(path, kind=entry.takes)
+        source = project.add_data(data, sources=sources)
+    item = project.add_analysis(entry.command, source, settings, seed=options.seed)
+    folder = options.out or Path("results", (f"{path.stem}-" if path else "") + entry.command)
+    _run(project, item, options, folder, path)
+
+
+def _run_example(options: argparse.Namespace) -> None:
+    entry, project = EXAMPLES[options.name], Project()
+    example = entry.load().examples[options.name]
+    source = project.add_data(example.data())
+    item = project.add_analysis(entry.command, source, example.settings, seed=options.seed)
+    _run(project, item, options, options.out or Path("results", f"example-{options.name}"))
+
+
+def _run(
+    project: Project,
+    item: AnalysisItem,
+    options: argparse.Namespace,
+    folder: Path,
+    data_file: Path | None = None,
+) -> None:
+    from choicescope.reporting.folder import write_result
+    from choicescope.reporting.tables import write_csv
+
+    Job(threads=options.threads)  # refuses a wrong number before any folder is made
+    check_save(options, data_file)
+    prepare_folder(folder)
+    with progress() as report:
+        result = project.run(item, options.threads, report)
+        saved = save(project, options)  # first, as it holds all that the other files do
+        paths = write_result(result, folder, options.tables_only, source=data_file)
+    simulated = None if data_file else item.data
+    if simulated:
+        write_csv(simulated.to_frame(), folder / EXAMPLE_DATA)
+    print_result(result, item.data.notes if item.data else (), folder, paths)
+    if simulated:
+        print(f"  Data:    {EXAMPLE_DATA}")
+    if saved:
+        print(f"The project is {saved}")
