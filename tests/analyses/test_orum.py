@@ -58,6 +58,24 @@ def test_crra_with_other_types_loses_only_the_parametric_model():
     )
 
 
+def test_trembles_reject_crra_but_not_the_model_that_allows_them():
+    headline = analyse(simulated(subjects=480, tokens=100, trembles=0.15)).findings[0].text
+    assert "reject the semi-nonparametric and parametric models" in headline
+    assert headline.endswith("With trembles added, the parametric model is not rejected.")
+
+
+def test_the_graph_of_warp_names_both_choices():
+    frame = pd.DataFrame(
+        {"menu": ["A", "B"], "max1": [12, 6], "max2": [6, 12], "x1": [2, 5], "x2": [5, 2]}
+    )
+    result = analyse(frame.assign(subject=1))
+    assert (
+        "In menu A, (2.00, 5.00) is chosen although (5.00, 2.00)"
+        in graph(result, 1.0).findings[0].text
+    )
+    assert result.table("all_quantiles")["severity"].tolist() == [pytest.approx(0.25)]
+
+
 def test_cara_loses_both_models_with_crra():
     random, parts = np.random.default_rng(1), []
     for phi, income in ((2, 5), (3, 20), (4, 80)):
@@ -169,6 +187,7 @@ def test_the_graph_shows_the_cycle_and_says_why():
     )
     result = analyse(frame.assign(subject=1, price1=1, prob1=0.5))
     assert set(result.table("quantiles")["cycle"]) == {"A -> B -> A"}
+    assert "not tested. No menu has the 3 choices" in text(result)
     page = graph(result, 1.0)
     assert "Menu A pays 4.00 in state 1, against 3.00 in menu B, state 1" in page.findings[0].text
     assert "1.50 times" in page.findings[0].text
@@ -183,10 +202,7 @@ def test_every_stop_of_the_slider_draws_its_own_cycle():
     for quantile, cycle in zip(slider.values, table["cycle"], strict=True):
         marks = graph(result, quantile).figures[0].panels[0].marks
         tips = [
-            tip
-            for m in marks
-            if isinstance(m, Segments) and m.label == "Violating cycle"
-            for tip in m.tips
+            tip for m in marks if isinstance(m, Segments) and m.label == "Cycle" for tip in m.tips
         ]
         menus = cycle.split(" -> ")
         assert {tip.partition(":")[0] for tip in tips} == set(

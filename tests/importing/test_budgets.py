@@ -31,6 +31,12 @@ def test_names_keep_menus_apart_but_never_join_different_budgets():
     assert len(set(read(menu=[1, 1, 1]).menu)) == 2
 
 
+def test_the_numbers_of_shuffled_rounds_name_no_menus():
+    choices = read(menu=[1, 2, 2])
+    assert not choices.menus_named
+    assert choices.menu[0] == choices.menu[2] != choices.menu[1]
+
+
 def test_intercepts_as_a_spreadsheet_saves_them(tmp_path):
     path = tmp_path / "budgets.csv"
     path.write_text("My pilot\nSubject;MAX1;Max2;X1;X2;Age\n\n1;10;5;4,5;2,75;30\n")

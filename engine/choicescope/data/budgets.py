@@ -35,13 +35,27 @@ class BudgetChoices(DataSet):
         return answered
 
     @cached_property
-    def menu(self) -> Ints:
-        """For each row, its menu's number. Rows share one if budget and label are the same."""
+    def budget(self) -> Ints:
+        """For each row, a number that it shares with the rows that offer the very same."""
         terms = [self.prices / self.income[:, None], self.tokens]
         if self.probabilities is not None:
             terms.append(self.probabilities)
-        frame = pd.DataFrame(significant(np.column_stack(terms))).join(self.labels)
+        frame = pd.DataFrame(significant(np.column_stack(terms)))
         return frame.groupby(list(frame.columns)).ngroup().to_numpy()
+
+    @cached_property
+    def menus_named(self) -> bool:
+        """Whether each label stands for one budget. The number of a shuffled round does not."""
+        if "menu" not in self.labels or self.labels["menu"].eq("").any():
+            return False
+        return bool(pd.Series(self.budget).groupby(self.labels["menu"]).nunique().max() == 1)
+
+    @cached_property
+    def menu(self) -> Ints:
+        """For each row, its menu's number: by label if they name menus, and else by budget."""
+        if self.menus_named:
+            return pd.factorize(self.labels["menu"], sort=True)[0]
+        return self.budget
 
     def summary(self) -> str:
         parts = [

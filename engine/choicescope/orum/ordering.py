@@ -1,6 +1,5 @@
 """Steps 1 and 2 for budgets: order the states, the menus, and the choices in each menu."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,18 +42,21 @@ def order_budgets(choices: BudgetChoices, domain_name: str, tokens: int = 0) -> 
     steps = np.where(steps > 0, steps, tokens or found)
     counts = position * steps[menu]
 
-    labels = choices.labels["menu"].to_numpy()[rows[first]] if "menu" in choices.labels else None
-    # Mirrored menus are alike once their states are ordered, so their choices break the tie.
+    # Mirrored menus are alike once their states are ordered. Names or choices break the tie.
     fingerprint = np.bincount(menu, np.round(position * 2**20) * (subject % 997 + 1))
-    keys = [fingerprint, steps, *significant(domain.prices).T, significant(domain.slope)]
-    if labels is not None:
-        keys.insert(1, np.unique(labels, return_inverse=True)[1])
+    tie = choices.menu[rows[first]] if choices.menus_named else fingerprint
+    keys = [tie, steps, *significant(domain.prices).T, significant(domain.slope)]
     order = np.lexsort(keys)[:: 1 if domain_name == "risk" else -1]
+    names = (
+        choices.labels["menu"].iloc[rows[first[order]]]
+        if choices.menus_named
+        else range(1, len(order) + 1)
+    )
     menu = np.argsort(order)[menu]
     by = np.lexsort([subject, *chosen.T, significant(position), menu])
     sample = Sample(
         domain=domain.take(order),
-        names=_names(len(order), None if labels is None else list(labels[order])),
+        names=tuple(map(str, names)),
         tokens=steps[order],
         unit=_recorded_unit(chosen) * domain.prices[order, 1],
         menu=menu[by],
@@ -91,21 +93,6 @@ def _domain(choices: BudgetChoices, rows: Ints, name: str) -> tuple[BudgetDomain
     prices, chances = (np.where(swapped[:, None], v[:, ::-1], v) for v in (prices, chances))
     # 1 - (1 - p) is not quite p, and the last bit must not depend on which state came first.
     return Risk(prices, np.round(chances, 14)), swapped
-
-
-def _names(count: int, labels: list[str] | None) -> tuple[str, ...]:
-    """Unnamed menus are numbered in order. A label with several budgets becomes 3.1, 3.2."""
-    if labels is None:
-        return tuple(str(number + 1) for number in range(count))
-    uses, seen = Counter(labels), Counter[str]()
-    names = []
-    for label in labels:
-        name = label
-        while not name or (uses[name] > 1 if name == label else name in uses):
-            seen[label] += 1
-            name = f"{label or 'unnamed'}.{seen[label]}"
-        names.append(name)
-    return tuple(names)
 
 
 def _grid(position: Floats) -> int:

@@ -18,6 +18,7 @@ from choicescope.orum.resampling import Verdict
 from choicescope.orum.sample import Inapplicable, Sample
 
 MOST_MENUS = 200  # the pairs of menus grow with the square
+FEWEST_TO_TEST = 3
 SHARED_ENOUGH = 10  # among personal budgets, a menu with this many choices is a common one
 
 
@@ -102,12 +103,12 @@ def common_menus(sample: Sample[BudgetDomain]) -> Sample[BudgetDomain]:
 def _by_menu(study: Study, sample: Sample[BudgetDomain], draws: int, job: Job) -> None:
     study.quantiles = study.axiom.check(sample, job)
     with study.step("axiom_test"):
-        study.axiom_test = study.axiom.test(sample, draws, job)
+        study.axiom_test = study.axiom.test(_testable(sample), draws, job)
     if sample.domain.curved:
         with study.step("alphas"):
             study.alphas = pairwise_alphas(sample)
     with study.step("equality"):
-        if len(sample.sizes) < 2:
+        if len(_testable(sample).sizes) < 2:
             raise Inapplicable("there is only one menu to compare")
         if sample.domain.curved and study.prices_vary:
             median = study.median_alpha
@@ -122,6 +123,12 @@ def _by_menu(study: Study, sample: Sample[BudgetDomain], draws: int, job: Job) -
 def _some(sample: Sample[BudgetDomain]) -> Sample[BudgetDomain]:
     if not len(sample):
         raise Inapplicable("every menu has φ = 1, where all risk-averse types choose alike")
+    return sample
+
+
+def _testable(sample: Sample[BudgetDomain]) -> Sample[BudgetDomain]:
+    if sample.sizes.max() < FEWEST_TO_TEST:
+        raise Inapplicable(f"no menu has the {FEWEST_TO_TEST} choices that a test needs at least")
     return sample
 
 

@@ -2,11 +2,10 @@
 
 import math
 
-import numpy as np
-
 from choicescope.analyses.orum.settings import OrumSettings
 from choicescope.analyses.orum.words import words_of
 from choicescope.data.budgets import BudgetChoices
+from choicescope.orum.axioms import Quantiles
 from choicescope.orum.ordering import Ordered
 from choicescope.orum.resampling import Verdict
 from choicescope.orum.steps import Study
@@ -38,19 +37,23 @@ def verdicts(study: Study, settings: OrumSettings) -> list[Finding]:
         f"{words.family}, any distribution of types",
         f"{words.family}, logistic types{trembling}",
     )
-    findings = [Finding(_headline(own, settings))]
+    rescued = any(own) and own[2] is False and _trembles_matter(study)
+    rescue = " With trembles added, the parametric model is not rejected." * rescued
+    findings = [Finding(_headline(own, settings) + rescue)]
     for at, (test, step) in enumerate(
         zip(tests, ("axiom_test", "equality", "goodness"), strict=True)
     ):
         if own[at] or not any(own[:at]):
             outcome = {True: "rejected", False: "not rejected", None: "not tested"}[own[at]]
-        elif at == 2 and trembling and own[at] is not None:
+        elif at == 2 and rescued:
             outcome = (
                 "not rejected by its own test, but without trembles it falls with the wider model"
             )
         else:
             outcome = "rejected only as a special case of the wider model"
         evidence = _evidence(study, settings, at, test) if test else _sentence(study.skipped[step])
+        if at == 0 and study.quantiles:
+            evidence += f" {_exact_rule(study.quantiles, own[0])}"
         findings.append(
             Finding(f"{MODELS[at].capitalize()} ({meanings[at]}): {outcome}. {evidence}")
         )
@@ -64,6 +67,11 @@ def _tests(study: Study) -> list[Verdict | None]:
         study.equality.anderson_darling if study.equality else None,
         study.goodness.cramer_von_mises if study.goodness else None,
     ]
+
+
+def _trembles_matter(study: Study) -> bool:
+    share, error = (study.fit.estimates if study.fit else {}).get("tremble", (0.0, math.nan))
+    return share > 2 * error
 
 
 def _headline(own: list[bool | None], settings: OrumSettings) -> str:
@@ -95,13 +103,8 @@ def _sentence(reason: str) -> str:
 
 def _evidence(study: Study, settings: OrumSettings, model: int, test: Verdict) -> str:
     figures = number(test.statistic) + _p(test.p_value, settings)
-    if model == 0 and study.quantiles:
-        text = f"Test of Quantile {study.axiom.name}: z = {figures}."
-        if not study.quantiles.failed.any():
-            return f"{text} The exact rule holds at every quantile."
-        chance = ", which sampling error or rounding can explain" * (test.p_value > settings.level)
-        share = _share(study.quantiles.failed_share)
-        return f"{text} The exact rule fails at {share} of quantiles{chance}."
+    if model == 0:
+        return f"Test of Quantile {study.axiom.name}: z = {figures}."
     if model == 1 and study.equality:
         alpha = (
             ""
@@ -122,6 +125,13 @@ def _evidence(study: Study, settings: OrumSettings, model: int, test: Verdict) -
             f" No type makes {study.fit.excluded:,} of the choices, so Corner Extremeness fails."
         )
     return text
+
+
+def _exact_rule(quantiles: Quantiles, rejected: bool | None) -> str:
+    if not quantiles.failed.any():
+        return "The exact rule holds at every quantile."
+    chance = ", which sampling error or rounding can explain" * (rejected is False)
+    return f"The exact rule fails at {_share(quantiles.failed_share)} of quantiles{chance}."
 
 
 def _p(p_value: float, settings: OrumSettings) -> str:
@@ -167,6 +177,8 @@ def describe(choices: BudgetChoices, ordered: Ordered, settings: OrumSettings) -
             f" Left out, as φ = 1 says nothing of type: {counted(int(fair.sum()), 'menu')} with "
             f"{counted(int(sample.sizes[fair].sum()), 'choice')}."
         )
+    if "menu" in choices.labels and not choices.menus_named:
+        text += " Menus are found by budget, as the column menu does not name one budget each."
     if ordered.tokens_found:
         text += f" All choices lie on a grid of {ordered.tokens_found} steps, taken as tokens."
     return [Finding(text)]
@@ -207,15 +219,13 @@ def _fit_doubts(study: Study, settings: OrumSettings) -> list[str]:
         texts.append(f"The fit has no trembles, because with them {study.skipped['trembles']}.")
     if fit.excluded:
         kind = "give all to the other" if curved else "are dominated or have equal payouts"
-        remedy = "" if study.sample.tokens.all() else " Setting the tokens lets it use them."
         texts.append(
             f"The fit leaves out {fit.excluded:,} of {len(study.sample):,} choices, which {kind}. "
-            f"Its estimates describe only the rest.{remedy}"
+            "Its estimates describe only the rest."
         )
     if curved and not study.prices_vary:
         texts.append("All menus have one relative price, so α rests on the logistic shape alone.")
     wider = _tests(study)[:2]
-    share, error = fit.estimates.get("tremble", (0.0, np.nan))
-    if share > 2 * error and any(test and test.p_value <= settings.level for test in wider):
+    if _trembles_matter(study) and any(test and test.p_value <= settings.level for test in wider):
         texts.append("The two wider models allow no trembles, so trembles alone can reject them.")
     return texts

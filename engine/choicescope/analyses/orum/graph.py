@@ -107,7 +107,8 @@ class _Graph:
 
     def caption(self, domain: BudgetDomain) -> str:
         text = (
-            "An arrow runs to a menu with a smaller payout. A negative cycle is a violation."
+            "An arrow runs to a menu with a smaller payout. A negative cycle is a violation. "
+            "State 1 is the one that pays more in expectation, and dashes mark equal payouts."
             if isinstance(domain, Risk)
             else "An arrow runs to a menu whose choice was affordable. Both ways is a violation."
         )
@@ -126,31 +127,32 @@ class _Graph:
         inner = (menus % 2) * crowded
         outward = 1j * np.exp(-2j * np.pi * menus / (count + count % 2 * crowded))
         places = outward * (1 - 0.14 * inner)
+        if crowded:
+            # Between neighbours on a full ring there is no room for an arrow.
+            size = max(len(self.cycle), 1)
+            outward[self.cycle] = 1j * np.exp(-2j * np.pi * np.arange(len(self.cycle)) / size)
+            places[self.cycle], inner[self.cycle] = outward[self.cycle] * 0.4 * (size > 1), 0
         in_cycle = np.zeros((count, count), dtype=bool)
         in_cycle[self.cycle, np.roll(self.cycle, -1)] = True
         shown, negative = self._shown() & ~in_cycle, self.weights < -TIE
-        faint = 0.55 if len(self.cycle) == 0 or count > ALL_EDGES_UP_TO else 0.3
+        faint = 0.9 if shown.sum() < 60 else 0.35 if len(self.cycle) else 0.5
         marks: list[Mark] = [
             *self._edges(
                 places,
                 shown & ~negative,
-                label="Weight 0 or more",
+                label="Weight ≥ 0",
                 colour=MUTED,
                 opacity=0.6 * faint,
             ),
-            *self._edges(
-                places, shown & negative, label="Negative weight", colour=0, opacity=faint
-            ),
-            *self._edges(places, in_cycle, label="Violating cycle", colour=CYCLE_COLOUR, width=3),
+            *self._edges(places, shown & negative, label="Weight < 0", colour=0, opacity=faint),
+            *self._edges(places, in_cycle, label="Cycle", colour=CYCLE_COLOUR, width=3),
         ]
         loops = np.flatnonzero(np.diag(negative | in_cycle))
         if len(loops):
             turn = np.r_[np.exp(2j * np.pi * np.linspace(0, 1, 25)), np.nan]
             centres = places + outward * np.where(inner, -0.09, 0.09)
             rings = (centres[loops, None] + 0.05 * turn).ravel()
-            marks.append(
-                Line(rings.real, rings.imag, colour=CYCLE_COLOUR, label="Conflicts with itself")
-            )
+            marks.append(Line(rings.real, rings.imag, colour=CYCLE_COLOUR, label="Own loop"))
         texts = self.names if self.short_names else [str(menu + 1) for menu in menus]
         for chosen in (False, True):
             own = np.flatnonzero(in_cycle.any(axis=1) == chosen)
@@ -199,22 +201,22 @@ class _Graph:
 def _budgets(domain: BudgetDomain, names: list[str], choices: Floats, cycle: Ints) -> Panel:
     """The cycle's budgets, each in a colour. With no cycle, all of them."""
     groups = [cycle[place : place + 1] for place in range(len(cycle))] or [np.arange(len(names))]
+    words, slopes = WORDS[domain.name], domain.slope
     reach = 1 / domain.prices[np.concatenate(groups)].min(axis=0)
     marks: list[Mark] = []
     if isinstance(domain, Risk):
         diagonal = np.array([0, reach.min()])
-        marks.append(
-            Line(diagonal, diagonal, dashed=True, width=1, colour=MUTED, label="Equal payouts")
-        )
+        marks.append(Line(diagonal, diagonal, dashed=True, width=1, colour=MUTED))
     for place, menus in enumerate(groups):
         colour = BUDGET_COLOURS[place % len(BUDGET_COLOURS)]
         (x, y), zero = 1 / domain.prices[menus].T, np.zeros(len(menus))
         tips = tuple(
-            f"Menu {names[m]}: ({number(choices[m, 0])}, {number(choices[m, 1])})" for m in menus
+            f"Menu {names[m]}: ({number(choices[m, 0])}, {number(choices[m, 1])}), "
+            f"{words.slope} = {number(slopes[m])}"
+            for m in menus
         )
         if len(cycle):
-            slope = f"{WORDS[domain.name].slope} = {number(domain.slope[menus[0]])}"
-            label = f"Menu {names[menus[0]]}, {slope}"
+            label = f"Menu {names[menus[0]]}"
             marks.append(Segments(x, zero, zero, y, colour=colour, width=2, label=label))
         else:
             marks.append(Segments(x, zero, zero, y, colour=MUTED, opacity=0.5))
@@ -229,7 +231,7 @@ def _budgets(domain: BudgetDomain, names: list[str], choices: Floats, cycle: Int
         )
     x_axis, y_axis = (
         Axis(label, (-0.04 * far, 1.05 * far))
-        for label, far in zip(WORDS[domain.name].goods, reach, strict=True)
+        for label, far in zip(words.goods, reach, strict=True)
     )
     title = "The cycle's budgets and choices" if len(cycle) else "All budgets and choices"
     return Panel(title, x_axis, y_axis, tuple(marks))
