@@ -3,14 +3,18 @@
 import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints, kernel
-from choicescope.consistency.relations import STRICT, WEAK, relations
+from choicescope.consistency.relations import STRICT, WEAK, conflicts, relations
 
 
 def worst_cycle(prices: Floats, bundles: Floats, related: Ints, ccei: float, start: int) -> Ints:
-    """The shortest cycle from the critical choice that sets the CCEI. Its first step is strict."""
+    """A cycle that sets the CCEI and starts strictly: a pair, or the shortest from `start`."""
     steps = relations(prices[None], bundles[None], ccei)[0]
     np.minimum(steps, WEAK, out=steps)
     steps *= related
+    pairs = conflicts(steps)
+    if pairs.any():
+        pair = np.array(divmod(int(pairs.argmax()), len(steps)))
+        return pair if steps[pair[0], pair[1]] == STRICT else pair[::-1]
     steps[start, steps[start] == WEAK] = 0
     return _shortest_cycle(steps, start, np.delete(np.arange(len(steps)), start))[0]
 

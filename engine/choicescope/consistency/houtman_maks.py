@@ -27,7 +27,8 @@ def houtman_maks(prices: Floats, related: Ints, effort: int, job: Job) -> tuple[
         sizes = np.bincount(label)
         for part in sorted(np.flatnonzero(sizes > 1), key=lambda part: sizes[part]):
             inside = np.flatnonzero(label == part)
-            floor, removed[case, inside], work = _search(edges[inside][:, inside], allowance, job)
+            among = edges[inside].take(inside, axis=1)
+            floor, removed[case, inside], work = _search(among, allowance, job)
             lowest[case] += floor
             allowance -= work
     return lowest, removed
@@ -35,7 +36,6 @@ def houtman_maks(prices: Floats, related: Ints, effort: int, job: Job) -> tuple[
 
 def _search(related: Ints, allowance: int, job: Job) -> tuple[int, Bools, int]:
     """Breaking the cycles known so far gives a lower bound, and shows up more of them."""
-    related = np.ascontiguousarray(related)
     pairs = conflicts(related)
     order = np.argsort(pairs.sum(axis=1), kind="stable")
     best, members, lengths, _ = admit(related, order, FIRST_PASS)

@@ -12,6 +12,7 @@ from choicescope.arrays import Bools, Floats, Ints, kernel
 from choicescope.orum.domains import TIE
 
 WEAK, STRICT = 1, 2  # a bundle cost just what was spent on another, or less
+STRIP = 64  # columns transposed at a time, so that they stay in the cache
 
 
 class Verdicts(NamedTuple):
@@ -53,7 +54,11 @@ def relations(prices: Floats, bundles: Floats, efficiency: float) -> Ints:
 
 def conflicts(related: Ints) -> Bools:
     """The pairs that violate GARP by themselves."""
-    both: Bools = related + related.swapaxes(-1, -2) >= WEAK + STRICT
+    both = np.empty(related.shape, dtype=bool)
+    for start in range(0, related.shape[-1], STRIP):
+        strip = slice(start, start + STRIP)
+        back = related[..., strip].copy().swapaxes(-1, -2)
+        both[..., strip, :] = related[..., strip, :] + back >= WEAK + STRICT
     return both
 
 

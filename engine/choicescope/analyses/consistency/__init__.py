@@ -24,7 +24,9 @@ def analyse_consistency(
     The result's tables are `axioms`, `summary` and `subjects`.
     """
     settings, job = settings or ConsistencySettings(), job or Job()
-    measured = measure_subjects(choices, settings.draws, 1000 * settings.effort, job)
+    measured = measure_subjects(
+        choices, settings.draws, 1000 * settings.effort, settings.across_odds, job
+    )
     sample = collect(choices, measured)
     subjects = subject_frame(choices, sample)
     bounds = findings.bounds_doubts(subjects, sample)

@@ -7,7 +7,8 @@ from choicescope.analyses.consistency.findings import index
 from choicescope.analyses.consistency.sample import Sample, unsettled, weighted
 from choicescope.results.figures import Axis, Figure, Line, Mark, Panel, Points, Segments
 
-GROUPS = {"subjects": ("Subjects", 0), "random": ("Random choosers", 1)}
+# A label, a colour and a width: the wider curve still shows where the two coincide.
+GROUPS = {"subjects": ("Subjects", 0, 3.5), "random": ("Random choosers", 1, 1.5)}
 MOST_STEPS = 600
 CCEI, REMOVED, SEVERITY = "CCEI", "Choices to remove (%)", "Severity e"
 
@@ -15,7 +16,6 @@ CCEI, REMOVED, SEVERITY = "CCEI", "Choices to remove (%)", "Severity e"
 def against_random(sample: Sample, doubts: tuple[str, ...]) -> Figure:
     curves: dict[tuple[str, str], list[Mark]] = {}
     for group, choosers in sample.groups.items():
-        label, colour = GROUPS[group]
         low, high = (_removed(choosers, end) for end in ("low", "high"))
         shown = {
             ("Afriat's efficiency index", CCEI): [choosers["ccei"]],
@@ -27,10 +27,14 @@ def against_random(sample: Sample, doubts: tuple[str, ...]) -> Figure:
         ]
         for key, series in shown.items():
             curves.setdefault(key, []).extend(
-                _cumulative(values, label, colour, bound=len(series) > 1) for values in series
+                _cumulative(values, group, bound=len(series) > 1) for values in series
             )
     y = Axis("Share at or below (%)", limits=(-2, 102))
-    panels = tuple(Panel(title, Axis(x), y, tuple(marks)) for (title, x), marks in curves.items())
+    ccei = _ccei_axis(min(choosers["ccei"].min() for choosers in sample.groups.values()))
+    panels = tuple(
+        Panel(title, ccei if x == CCEI else Axis(x), y, tuple(marks))
+        for (title, x), marks in curves.items()
+    )
     caption = "Cumulative distributions. A consistent chooser has a CCEI of 1, and 0 on the rest."
     if len(sample.random):
         caption += " Random choosers pick uniformly on the subjects' own budgets."
@@ -40,11 +44,16 @@ def against_random(sample: Sample, doubts: tuple[str, ...]) -> Figure:
     return Figure("distributions", title, panels, caption, doubts)
 
 
+def _ccei_axis(lowest: float) -> Axis:
+    span = max(1 - lowest, 0.2)
+    return Axis(CCEI, limits=(1 - 1.04 * span, 1 + 0.04 * span))
+
+
 def _removed(choosers: pd.DataFrame, end: str) -> pd.Series:
     return 100 * choosers[f"houtman_maks_{end}"] / choosers["choices"]
 
 
-def _cumulative(measured: pd.Series, label: str, colour: int, bound: bool) -> Line:
+def _cumulative(measured: pd.Series, group: str, bound: bool) -> Line:
     values, weights = weighted(measured)
     x = np.unique(values)
     if len(x) > MOST_STEPS:
@@ -52,7 +61,8 @@ def _cumulative(measured: pd.Series, label: str, colour: int, bound: bool) -> Li
     y = 100 * weights.cumsum()[np.searchsorted(values, x, side="right") - 1]
     # Drawn as its corners, since the first rise from 0 has no width.
     corners = np.repeat(x, 2), np.r_[0, np.repeat(y, 2)[:-1]]
-    return Line(*corners, dashed=bound, label=label, colour=colour)
+    label, colour, width = GROUPS[group]
+    return Line(*corners, dashed=bound, width=width, label=label, colour=colour)
 
 
 def each_subject(subjects: pd.DataFrame, sample: Sample) -> Figure:
@@ -66,7 +76,7 @@ def each_subject(subjects: pd.DataFrame, sample: Sample) -> Figure:
     def panel(title: str, axis: str, values: pd.Series, *under: Mark) -> Panel:
         size = 4 if len(names) > 300 else 6
         points = Points(ccei, values.to_numpy(dtype=float), "subject", names, tips, size=size)
-        return Panel(title, Axis(CCEI), Axis(axis), (*under, points))
+        return Panel(title, _ccei_axis(ccei.min()), Axis(axis), (*under, points))
 
     low, high = _removed(people, "low"), _removed(people, "high")
     ends = np.array([ccei, low, ccei, high])[:, unsettled(people)]

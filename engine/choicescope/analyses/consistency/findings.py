@@ -6,7 +6,7 @@ import pandas as pd
 
 from choicescope.analyses.consistency.sample import Sample, mean, passing, unsettled
 from choicescope.analyses.consistency.settings import ConsistencySettings
-from choicescope.consistency.measures import FULL_DRAWS
+from choicescope.consistency.measures import FULL_DRAWS, odds
 from choicescope.data.budgets import BudgetChoices
 from choicescope.results import Finding
 from choicescope.wording import counted, listed, number
@@ -17,7 +17,7 @@ LOW_POWER = 0.5
 def percent(share: float) -> str:
     """Never rounded to all or to none."""
     if 0 < share < 0.01 or 0.99 < share < 1:
-        return f"{100 * share:.{math.ceil(-math.log10(100 * min(share, 1 - share)) - 1e-9)}f}%"
+        return f"{share:.{math.ceil(-math.log10(105 * min(share, 1 - share)))}%}"
     return f"{share:.0%}"
 
 
@@ -79,6 +79,18 @@ def bounds_doubts(subjects: pd.DataFrame, sample: Sample) -> tuple[str, ...]:
     return tuple(texts)
 
 
+def odds_note(choices: BudgetChoices, settings: ConsistencySettings) -> tuple[str, ...]:
+    if pd.Series(odds(choices)).groupby(choices.subject).nunique().max() == 1:
+        return ()
+    if not settings.across_odds:
+        return ("Only choices with the same probabilities are compared, except by SAREU.",)
+    return (
+        "Probabilities differ between a subject's budgets. GARP takes no account of them, so even "
+        "expected utility can violate it. Turn off 'Compare across probabilities' (across_odds) "
+        "to compare like with like.",
+    )
+
+
 def doubts(
     choices: BudgetChoices, subjects: pd.DataFrame, sample: Sample, settings: ConsistencySettings
 ) -> tuple[Finding, ...]:
@@ -88,6 +100,9 @@ def doubts(
         "With one choice, which cannot violate GARP": counts == 1,
         f"Missing choices ({subjects['missing'].sum():,}) are left out": subjects["missing"] > 0,
     }
+    kinds["Violating GARP only through ties, and so with a CCEI of 1"] = (
+        subjects["garp_violations"].fillna(0) > 0
+    ) & (subjects["ccei"] == 1)
     if settings.draws:
         weak = f"On budgets where under {LOW_POWER:.0%} of random choosers violate GARP"
         kinds[f"{weak}, so that passing says little"] = (subjects["power"] < LOW_POWER) & (
@@ -99,9 +114,12 @@ def doubts(
             f"{counted(int(drawn.min()), 'random chooser')} each"
         ] = drawn < settings.draws
     texts = [
+        *odds_note(choices, settings),
         *bounds_doubts(subjects, sample),
         *(f"{kind}: {_named(subjects[who])}." for kind, who in kinds.items() if who.any()),
     ]
+    if settings.draws and (sample.random["ccei"] == 1).all():
+        texts.append("Every random chooser has a CCEI of 1: on these budgets it measures nothing.")
     if choices.probabilities is not None and not sample.risk:
         texts.append(f"SAREU and e are given for two states only; these data have {choices.goods}.")
     return tuple(Finding(text, doubt=True) for text in (*texts, *choices.notes))

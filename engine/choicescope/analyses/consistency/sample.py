@@ -109,9 +109,8 @@ def _benchmarks(sample: Sample) -> pd.DataFrame:
     }
     means = pd.DataFrame({name: values.groupby(pool).mean() for name, values in columns.items()})
     means.loc[unsettled(random).groupby(pool).any(), "random_houtman_maks"] = np.nan
-    pools = np.split(
-        random["ccei"].to_numpy()[np.lexsort([random["ccei"], pool])], np.bincount(pool).cumsum()
-    )
+    drawn = random["ccei"].to_numpy()
+    pools = np.split(drawn[np.lexsort([drawn, pool])], np.bincount(pool).cumsum())
     p_values = [
         (1 + len(pools[at]) - np.searchsorted(pools[at], ccei - TIE)) / (1 + len(pools[at]))
         for at, ccei in zip(design, sample.people["ccei"], strict=True)

@@ -13,6 +13,11 @@ class ConsistencySettings(Settings):
         "Each picks at random on that subject's budgets; 0 skips them.",
         within=(0, 10_000),
     )
+    across_odds: bool = setting(
+        True,
+        "Compare across probabilities",
+        "Under risk. If off, only choices with the same probabilities can contradict each other.",
+    )
     effort: int = setting(
         500,
         "Houtman-Maks effort",

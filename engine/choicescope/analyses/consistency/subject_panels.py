@@ -79,4 +79,4 @@ def random_panel(counts: Ints, ccei: float) -> Panel:
         Rule("x", ccei, label=f"This subject: {index(ccei)}", colour=0),
     )
     x = Axis("CCEI", limits=(0, 1.02))
-    return Panel("Against random choosers", x, Axis("Share of random choosers (%)"), marks)
+    return Panel("Against random choosers", x, Axis("Share (%)"), marks)

@@ -39,6 +39,10 @@ def subject_detail(choices: BudgetChoices, result: Result, selection: Selection)
         panels = [graph_panel(numbers[cycle], shares)]
     if len(cycle):
         findings += [_cycle_sentence(numbers[cycle], shares), _removal(found, numbers[removed])]
+        chances = choices.probabilities
+        if chances is not None and np.ptp(chances[rows[cycle]], axis=0).max() > TIE:
+            text = "The cycle's choices had different probabilities, which may be the reason."
+            findings.append(Finding(text, doubt=True))
         tables.insert(0, _cycle_table(choices, rows[cycle], numbers[cycle], shares))
         caption = (
             "In the cycle, each bundle lies on or inside the budget of the choice before it."
@@ -133,7 +137,9 @@ def _cycle_table(choices: BudgetChoices, rows: Ints, numbers: Ints, shares: Floa
         }
     )
     labels = ("Choice", "Row", "Spending", "Passed over", "Its cost", "Share of spending")
-    columns = {name: Column(label, digits=4) for name, label in zip(frame, labels, strict=True)}
+    columns = {
+        name: Column(label, digits=4) for name, label in zip(frame.columns, labels, strict=True)
+    }
     return Table("cycle", "The worst cycle", frame, columns, ("The largest share is the CCEI.",))
 
 

@@ -45,7 +45,9 @@ def axiom_table(sample: Sample) -> Table:
             row |= {"power": 1 - chance, "predictive_success": passed.mean() - chance}
         rows.append(row)
     frame = pd.DataFrame(rows)
-    columns = {name: Column(name.replace("_", " ").capitalize()) for name in frame.columns}
+    columns = {
+        name: Column(name.replace("_", " ").capitalize(), digits=4) for name in frame.columns
+    }
     note = (
         "Power is the share of random choosers who fail. Predictive success is Selten's measure: "
         "the share of subjects who pass, less that of random choosers."
@@ -88,7 +90,11 @@ def _statistics(measured: pd.Series) -> dict[str, float]:
 
 def subject_table(frame: pd.DataFrame, sample: Sample) -> Table:
     columns = {name: Column(name.capitalize(), digits=6) for name in frame.columns}
-    columns |= {name: Column(label) for name, label in LABELS.items() if name in frame}
+    columns |= {
+        name: Column(label, digits=4 if name == "ccei" else 3)
+        for name, label in LABELS.items()
+        if name in frame
+    }
     notes = [
         "GARP and SARP violations count the direct preferences that some chain of preferences "
         "contradicts. WARP violations count pairs of choices, once each.",
