@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from choicescope.analyses.catalogue import CATALOGUE
 from choicescope.jobs import DEFAULT_SEED, Job
@@ -142,14 +142,14 @@ class Project(Contents):
 
     def duplicate(self, item: Some) -> Some:
         """A data set is copied with its analyses, and an analysis with its result."""
-        copy = replace(item, name=_unused(item.name, self._neighbours(item)))
+        copy: Any = replace(item, name=_unused(item.name, self._neighbours(item)))
         with self.history.step("duplicate"):
             if isinstance(item, AnalysisItem):
                 self.analyses.insert(self.analyses.index(item) + 1, copy)
             else:
                 self.data_sets.insert(self.data_sets.index(item) + 1, copy)
                 self.analyses += [replace(each, source=copy) for each in self.analyses_of(item)]
-        return copy
+        return cast(Some, copy)
 
     def remove(self, item: Item) -> None:
         """A data set takes its analyses with it."""
