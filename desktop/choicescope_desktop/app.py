@@ -3,6 +3,7 @@
 import argparse
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -25,7 +26,7 @@ def launch(application: QApplication) -> Window:
     Collector(window.controller.tasks)
     sys.excepthook = lambda _kind, error, _trace: window.controller.failed.emit(explain(error))
     window.show()
-    QTimer.singleShot(0, window.controller.warm_up)
+    QTimer.singleShot(50, window.controller.warm_up)  # once the start page is painted
     return window
 
 
@@ -38,7 +39,7 @@ def main() -> int:
     window = launch(application)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     for path in paths:
-        window.controller.open_file(path)
+        QTimer.singleShot(50, partial(window.controller.open_file, path))
     status = application.exec()
     window.controller.tasks.join()  # jobs are cancelled by now; an export is left to finish
     return status

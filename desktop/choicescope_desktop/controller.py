@@ -30,11 +30,10 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 PROGRESS_PAUSE = 0.1  # seconds between reports of one stage
-HEAVY_MODULES = (
-    "choicescope.importing.tidy",
-    "choicescope_desktop.pages.analysis",
-    "choicescope_desktop.pages.data",
-)
+ENGINE_MODULES = ("choicescope.importing.tidy", "choicescope.reporting.tables")
+# PySide makes its classes on first use, and crashes if another thread runs Qt meanwhile. So
+# these, like pyqtgraph, are imported on the UI thread and never on another.
+PAGE_MODULES = ("choicescope_desktop.pages.analysis", "choicescope_desktop.pages.data")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +65,14 @@ class Controller(QObject):
 
     def warm_up(self) -> None:
         """Import the libraries and load the kernels while the user reads the start page."""
-        self.tasks.run(self._rehearse, lambda _: None, self.failed.emit)
+
+        def rehearse(_: None) -> None:
+            for name in PAGE_MODULES:
+                import_module(name)
+            self.tasks.run(self._rehearse, lambda _: None, self.failed.emit)
+
+        import_module("pyqtgraph")
+        self.tasks.run(self._import, rehearse, self.failed.emit)
 
     def open_file(self, path: Path) -> None:
         def read() -> DataSet:
@@ -154,6 +160,7 @@ class Controller(QObject):
         can_cancel: bool = True,
     ) -> None:
         """Read, load or write something off the UI thread, saying so meanwhile."""
+        import_module("pyqtgraph")  # before the other thread starts on numpy
         errand = Errand(doing, can_cancel)
 
         def prepared() -> Value:
@@ -215,14 +222,13 @@ class Controller(QObject):
     def _import(self) -> None:
         # One thread at a time: two that import the same package can each see it half made.
         with self._importing:
-            for name in HEAVY_MODULES:
+            for name in ENGINE_MODULES:
                 import_module(name)
             for entry in ENTRIES:
                 entry.load()
 
     def _rehearse(self) -> None:
         """Start an example of each analysis, and drop it once it has something to show."""
-        self._import()
         gc.freeze()  # libraries are never garbage, and walking them makes a collection long
         for entry in ENTRIES:
             for example in list(entry.load().examples.values())[:1]:

@@ -179,7 +179,7 @@ class Window(QMainWindow):
         self._enable_actions()
 
     def _build_page(self, item: Item) -> None:
-        # These need pandas and pyqtgraph, which were loaded off this thread before the item was.
+        # These need pandas and pyqtgraph, which the start page does without.
         from choicescope_desktop.pages.analysis import AnalysisPage
         from choicescope_desktop.pages.data import DataPage
 

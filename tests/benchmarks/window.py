@@ -97,6 +97,7 @@ def main():
                 clock.report(f"    move {key} (median)", statistics.median(times))
 
     clock.restart()
+    clock.until(lambda: "pyqtgraph" in sys.modules)
     clock.report("Warming up", clock.until(lambda: not controller.tasks.busy))
     controller.open_example(CATALOGUE["welfare"], "welfare")
     watch("Example")

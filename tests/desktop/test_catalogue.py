@@ -61,6 +61,7 @@ def test_real_data_give_every_subjects_results(real, shared_data):
 
 def test_the_program_outlives_an_exception_and_closes_cleanly_during_a_job():
     script = """
+import sys, threading
 from PySide6.QtCore import QTimer
 from choicescope.analyses.catalogue import CATALOGUE
 from choicescope_desktop import app
@@ -73,10 +74,17 @@ def launch(application, launch=app.launch):
     QTimer.singleShot(0, lambda: 1 / 0)
     return window
 
+def audit(event, details):
+    qt = event == "import" and details[0].startswith(("PySide6", "pyqtgraph", "choicescope_desk"))
+    if qt and threading.current_thread() is not threading.main_thread():
+        print("Imported off the UI thread:", details[0])
+
+sys.addaudithook(audit)
 app.launch = launch
 raise SystemExit(app.main())
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0
     assert "unexpected error (ZeroDivisionError" in done.stdout
+    assert "off the UI thread" not in done.stdout  # which crashes PySide, now and then
     assert done.stderr.count("Traceback") == 1

@@ -67,7 +67,7 @@ def items(mark: figures.Mark, node_size: float) -> list[Any]:
         case figures.Band():
             return [_band(mark)]
         case figures.Bars():
-            x0, x1, pen = mark.edges[:-1], mark.edges[1:], theme.current().paper
+            x0, x1, pen = mark.edges[:-1], mark.edges[1:], QPen(QColor(theme.current().paper), 0)
             brush = colour(mark, 0.6)
             return [pg.BarGraphItem(x0=x0, x1=x1, height=mark.heights, brush=brush, pen=pen)]
         case figures.Segments():
