@@ -15,16 +15,19 @@ CCEI, REMOVED, SEVERITY = "CCEI", "Choices to remove (%)", "Severity e"
 
 def against_random(sample: Sample, doubts: tuple[str, ...]) -> Figure:
     curves: dict[tuple[str, str], list[Mark]] = {}
+    most = max(choosers["garp_violations"].max() for choosers in sample.groups.values())
+    unit, count = (1000, "Violations (thousands)") if most > 5000 else (1, "Violations")
     for group, choosers in sample.groups.items():
         low, high = (_removed(choosers, end) for end in ("low", "high"))
         shown = {
             ("Afriat's efficiency index", CCEI): [choosers["ccei"]],
             ("Houtman-Maks", REMOVED): [low, high] if unsettled(choosers).any() else [low],
-            ("GARP", "Violations"): [choosers["garp_violations"]],
+            ("GARP", count): [choosers["garp_violations"] / unit],
         }
-        shown[("Expected utility", SEVERITY) if sample.risk else ("WARP", "Violations")] = [
-            choosers["e" if sample.risk else "warp_violations"]
-        ]
+        if sample.risk:
+            shown["Expected utility", SEVERITY] = [choosers["e"]]
+        else:
+            shown["WARP", count] = [choosers["warp_violations"] / unit]
         for key, series in shown.items():
             curves.setdefault(key, []).extend(
                 _cumulative(values, group, bound=len(series) > 1) for values in series

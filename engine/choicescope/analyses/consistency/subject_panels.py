@@ -7,7 +7,6 @@ from choicescope.analyses.consistency.sample import CCEI_EDGES
 from choicescope.arrays import Bools, Floats, Ints
 from choicescope.results.figures import INK, MUTED, Axis, Bars, Mark, Panel, Points, Rule, Segments
 
-NODE = 22  # pixels across, to hold a choice's number
 CYCLE_COLOURS = (3, 2, 4, 1, 5, 0)
 MOST_NAMED = len(CYCLE_COLOURS)
 
@@ -65,12 +64,13 @@ def graph_panel(numbers: Ints, shares: Floats) -> Panel:
         f"Choice {other}'s bundle cost {share:.2%} of choice {own}'s spending"
         for own, other, share in zip(numbers, np.roll(numbers, -1), shares, strict=True)
     )
+    size = max(22, 8 + 7 * len(str(numbers.max())))  # room for the longest number
     marks = (
         Segments(x, y + aside, x1, y1 + aside, arrows=True, tips=tips, width=1.5, colour=INK),
-        Points(x, y, texts=tuple(map(str, numbers)), size=NODE + 6 * (numbers.max() > 999)),
+        Points(x, y, texts=tuple(map(str, numbers)), size=size),
     )
     hidden = Axis(limits=(-1.3, 1.3), hidden=True)
-    return Panel("The worst cycle: each is preferred to the next", hidden, hidden, marks)
+    return Panel("The worst cycle", hidden, hidden, marks)
 
 
 def random_panel(counts: Ints, ccei: float) -> Panel:
