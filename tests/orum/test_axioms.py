@@ -88,3 +88,9 @@ def test_warp_rejects_giving_more_when_it_is_dearer(panel):
     ratio = frame["price2"] / frame["price1"] * np.random.default_rng(1).lognormal(size=len(frame))
     frame["x1"] = 1 / (frame["price1"] + ratio * frame["price2"])
     assert Warp().test(ordered(frame.assign(x2=frame["x1"] * ratio)), 99, Job()).p_value == 0.01
+
+
+def test_a_few_choices_all_on_one_side_are_no_evidence_against_warp():
+    # Nine in ten give little where it is dear, and so do all six who face the other menu.
+    frame = giving([((12, 6), [0.1] * 90 + [0.9] * 10), ((6, 12), [0.2] * 6)])
+    assert Warp().test(ordered(frame), 199, Job()).p_value > 0.1

@@ -106,3 +106,13 @@ def test_the_cla_line_is_exact_on_logistic_quantiles():
     tops = stats.logistic.ppf(np.r_[np.arange(1, 40) / 40, 0.999], 0.6, 0.3).clip(0)
     line = log_odds_line(ordered(of_types(tops)), 0, as_paper=True)
     assert (line.tau, line.sigma) == pytest.approx((0.6, 0.3))
+
+
+def test_the_papers_line_is_the_regression_on_all_pairs():
+    sample = ordered(simulated(subjects=12))
+    line = log_odds_line(sample, 0, as_paper=True)
+    a, b = np.nonzero(np.triu(line.menu[:, None] == line.menu, 1))
+    slope, intercept = np.polyfit(
+        line.types[a] + line.types[b], line.log_odds[a] + line.log_odds[b], 1
+    )
+    assert (line.tau, line.sigma) == pytest.approx((-intercept / slope / 2, 1 / slope))

@@ -123,7 +123,7 @@ def _panel(
 ) -> tuple[Floats, Simulator]:
     """McNemar's z, extended to unbalanced panels, against flips of whole subjects' signs."""
     pooled, starts = counts.sum(axis=0) / sizes.sum(axis=0), sample.starts[menus]
-    error = np.empty(len(pooled))
+    variance = np.empty(len(pooled))
     for pair, share in enumerate(pooled):
         parts = [
             np.bincount(
@@ -135,15 +135,18 @@ def _panel(
                 starts.T[pair], counts.T[pair], sizes.T[pair], strict=True
             )
         ]
-        error[pair] = np.linalg.norm(parts[1] - parts[0])
-    scale = np.where(error > 1e-12, 1 / np.maximum(error, 1e-12), 0)
+        variance[pair] = ((parts[1] - parts[0]) ** 2).sum()
+    # A small menu whose choices all fall on one side shows no variance, though it has the pooled
+    # share's. This is 0 for menus of one size.
+    unseen = ((pooled - counts / sizes) * (1 - 2 * pooled) / sizes).sum(axis=0)
 
-    def z(flips: Floats) -> Floats:
+    def z(flips: Floats, variance: Floats) -> Floats:
         below = np.pad(flips[:, sample.cluster].cumsum(axis=1), ((0, 0), (1, 0)))
         part, whole = (below[:, starts + upto] - below[:, starts] for upto in (counts, sizes))
         shares = (part - pooled * whole) / sizes
+        scale = (variance > 1e-16) / np.sqrt(np.maximum(variance, 1e-16))
         standardised: Floats = (shares[:, 1] - shares[:, 0]) * scale
         return standardised
 
-    observed = z(np.ones((1, sample.clusters)))[0]
-    return observed, lambda random, count: z(signs(random, count, sample.clusters))
+    observed = z(np.ones((1, sample.clusters)), variance + np.maximum(unseen, 0))[0]
+    return observed, lambda random, count: z(signs(random, count, sample.clusters), variance)

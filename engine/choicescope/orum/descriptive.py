@@ -45,9 +45,9 @@ class LogOdds:
 
 
 def log_odds_line(sample: Sample[Domain], alpha: float, as_paper: bool = False) -> LogOdds:
-    """Step 8. Choice k of N stands at (k - ½) / N, or at k / N as in the paper.
+    """Step 8: least squares, with choice k of N at (k - ½) / N.
 
-    The paper regresses sums over pairs of choices. That adds no information to the choices.
+    The paper puts it at k / N, and regresses the sums over all pairs of choices in a menu.
     """
     position = significant(sample.position)
     run = np.cumsum(np.r_[True, (np.diff(sample.menu) != 0) | (np.diff(position) != 0)]) - 1
@@ -59,9 +59,15 @@ def log_odds_line(sample: Sample[Domain], alpha: float, as_paper: bool = False) 
     types, log_odds = types[inside], np.log(share[inside] / (1 - share[inside]))
     if len(np.unique(significant(types))) < 2:
         raise Inapplicable("fewer than two different interior types were chosen")
-    centred = types - types.mean()
-    slope = (centred * log_odds).sum() / (centred**2).sum()
-    if not slope * types.std() > TIE:
+    menu = sample.menu[inside]
+    # Each choice is in a pair with every other of its menu, so no pair need be formed.
+    partners = np.bincount(menu)[menu] - 1 if as_paper else np.ones_like(menu)
+    if not partners.any():
+        raise Inapplicable("no menu has a pair of interior choices")
+    middle, level = (np.average(values, weights=partners) for values in (types, log_odds))
+    x, y = types - middle, log_odds - level
+    lever = (partners - 1) * x + np.bincount(menu, x)[menu] if as_paper else x
+    if not (lever * y).sum() > TIE * np.abs(x).sum() or not (lever * x).sum() > 0:
         raise Inapplicable("the log-odds do not rise with the type")
-    tau = types.mean() - log_odds.mean() / slope
-    return LogOdds(sample.menu[inside], types, log_odds, float(tau), float(1 / slope))
+    sigma = (lever * x).sum() / (lever * y).sum()
+    return LogOdds(menu, types, log_odds, float(middle - level * sigma), float(sigma))

@@ -88,7 +88,7 @@ def estimates_table(study: Study) -> Table:
         if line:
             methods[method] = {"tau": (line.tau, np.nan), "sigma": (line.sigma, np.nan)} | median
     if study.line:
-        notes.append("cla puts choice k of N at (k − ½) / N, and paper_cla at k / N.")
+        notes.append("cla puts choice k of N at (k − ½) / N, and paper_cla fits pairs at k / N.")
         notes += [SWAYED] if study.line.swayed else []
     if median:
         notes.append("The paper's methods and cla take α as known, at the median of Step 4.")
