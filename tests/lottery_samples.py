@@ -6,8 +6,13 @@ import pandas as pd
 import choicescope as cs
 from choicescope.data.pairs import canonical_pairs
 from choicescope.preferences.battery import Battery
+from choicescope.preferences.choosing import ModelSettings
 
 SURE_OR_EVEN = [([(10, 1)], [(0, 0.5), (top, 0.5)]) for top in (30, 24, 12)]
+
+
+def named_model(words, **settings):
+    return ModelSettings(**settings).named(words).choice_model()
 
 
 def slots(pairs):

@@ -20,7 +20,7 @@ def test_settings_are_cleaned_from_text_and_from_python():
         ({"bootstrap": 1.5}, "whole number"),
         ({"bootstrap": -1}, "from 0 to 100,000"),
         ({"wealth": "nan"}, "must be a number"),
-        ({"model": "cpt"}, "one of eut, rdu"),
+        ({"model": "ces"}, "one of eut, rdu"),
         ({"gamma_range": (1, 1)}, "the lower first"),
     ],
 )

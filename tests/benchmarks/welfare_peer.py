@@ -21,7 +21,7 @@ from choicescope.estimation.bootstrap import TOLERANCE, nearby_grids, refit, res
 from choicescope.estimation.likelihood import Likelihood
 from choicescope.estimation.subjects import fit_group
 from choicescope.preferences.battery import Battery
-from choicescope.preferences.model import named_model
+from choicescope.preferences.choosing import ModelSettings
 
 jax.config.update("jax_enable_x64", True)
 SUBJECTS, DRAWS = 48, 1000
@@ -60,7 +60,7 @@ def best_time(work):
 
 if __name__ == "__main__":
     source = sys.argv[1] if sys.argv[1:] else cs.simulate_lotteries().table("choices")
-    model, job = named_model("eut"), cs.Job(threads=1)
+    model, job = ModelSettings().choice_model(), cs.Job(threads=1)
     group = group_subjects(cs.read_lotteries(source))[0].only(slice(SUBJECTS))
     fit, random = fit_group(model, group, Battery(group.pairs), job), np.random.default_rng(0)
     samples = [resample(group.answers[:, :, i], DRAWS, random) for i in range(SUBJECTS)]
@@ -77,7 +77,7 @@ if __name__ == "__main__":
     with threadpool_limits(1):
         our_time, points = best_time(ours)
     likelihood = Likelihood(model, fit.battery, counts, job)
-    our_values = likelihood.at(likelihood.anchored(points, fits), fits)[0]
+    our_values = likelihood.at(points, fits)[0]
     run, inputs = peer(fit.battery), jnp.array(counts.transpose(2, 0, 1), dtype=float)
     peer_time, peer_values = best_time(lambda: np.asarray(run(inputs)))
     gap = our_values - peer_values

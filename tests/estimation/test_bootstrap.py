@@ -8,8 +8,7 @@ from choicescope.estimation.likelihood import Likelihood
 from choicescope.estimation.search import highest, search
 from choicescope.estimation.subjects import fit_group
 from choicescope.preferences.battery import Battery
-from choicescope.preferences.model import named_model
-from lottery_samples import analyse, simulated
+from lottery_samples import analyse, named_model, simulated
 
 
 @pytest.mark.parametrize("repeats", [[1, 1], [1, 5]])
@@ -35,7 +34,7 @@ def test_refits_reach_the_maximum_of_a_full_search(name, allowed):
     samples = [redraw(row, group.repeats, 25, random) for row in chances]
     points = refit(nearby_grids(model, fit, np.arange(8), job), samples, job).reshape(-1, 200)
     likelihood = Likelihood(model, fit.battery, np.concatenate(samples, axis=2), job)
-    reached = likelihood.at(likelihood.anchored(points, np.arange(200)), np.arange(200))[0]
+    reached = likelihood.at(points, np.arange(200))[0]
     assert (reached < highest(search(likelihood)).value - 0.01).mean() <= allowed
 
 

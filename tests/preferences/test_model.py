@@ -3,9 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from choicescope.preferences.model import named_model
 from choicescope.simulation.lotteries import Design, danish_design
-from lottery_samples import battery_of, random_pairs, slots
+from lottery_samples import battery_of, named_model, random_pairs, slots
 from plain import PlainSubject
 
 EUT, RDU = named_model("eut"), named_model("rdu")
@@ -19,20 +18,20 @@ def test_log_odds_equal_the_textbook_formula(seed, outcomes, gamma):
     design, (a, b) = Design(prizes, probabilities), random.uniform(0.3, 3, 2)
     mu = 10.0 ** (1 - gamma)
     point = RDU.point(design.battery, gamma=gamma, mu=mu, prelec_a=a, prelec_b=b)
-    found = RDU.log_odds(design.battery, point)[-1, design.pair, 0]
+    found = RDU.log_odds(design.battery, point)[0][design.pair, 0]
     expected = PlainSubject(prizes, probabilities, None).index(gamma, mu, (a, b))
     assert np.where(design.swapped, -found, found) == pytest.approx(expected, rel=1e-8, abs=1e-8)
-    assert np.exp(RDU.log_mu(design.battery, point)) == pytest.approx(mu)
+    assert RDU.estimates(design.battery, point)[-1] == pytest.approx(mu)
 
 
 @pytest.mark.parametrize("gamma", GAMMAS)
-@pytest.mark.parametrize("anchor", [None, np.zeros(1, int)])
+@pytest.mark.parametrize("anchor", [None, np.ones(1, int)])
 def test_derivatives_equal_numeric_ones(gamma, anchor):
     battery = battery_of(random_pairs(np.random.default_rng(1), 10), wealth=2)
     point = np.array([[gamma], [-0.3], [0.2], [0.5]])
-    slopes = RDU.log_odds(battery, point, anchor)
+    slopes = RDU.log_odds(battery, point, anchor)[1]
     for i, step in enumerate(1e-5 * np.eye(4)[:, :, None]):
-        up, down = (RDU.log_odds(battery, point + s, anchor)[-1] for s in (step, -step))
+        up, down = (RDU.log_odds(battery, point + s, anchor)[0] for s in (step, -step))
         assert slopes[i] == pytest.approx((up - down) / 2e-5, rel=1e-5, abs=1e-7)
 
 
@@ -48,7 +47,7 @@ def test_utility_is_continuous_through_gamma_1():
     battery = battery_of([([(100, 1)], [(25, 0.5), (900, 0.5)])])
     point = EUT.point(battery, gamma=[1 - 1e-9, 1, 1 + 1e-9], mu=1)
     assert EUT.certainty_equivalents(battery, point)[0] == pytest.approx(150)
-    assert EUT.log_odds(battery, point)[-1, 0] == pytest.approx(np.log(100 / 150))
+    assert EUT.log_odds(battery, point)[0][0] == pytest.approx(np.log(100 / 150))
 
 
 @pytest.mark.parametrize("gamma", [1, 3])
@@ -62,7 +61,7 @@ def test_from_gamma_1_the_smaller_risk_of_zero_is_chosen_for_sure(gamma):
 def test_equal_risks_of_zero_cancel_even_in_single_precision():
     tenth, fifth, both = (float(np.float32(p)) for p in (0.1, 0.2, 0.3))
     battery = battery_of([([(0, tenth), (0, fifth), (2, 0.7)], [(0, both), (4, 0.7)])])
-    odds = EUT.log_odds(battery, EUT.point(battery, gamma=2, mu=1))[-1, 0, 0]
+    odds = EUT.log_odds(battery, EUT.point(battery, gamma=2, mu=1))[0][0, 0]
     assert odds == pytest.approx(0.7 * (1 / 2 - 1 / 4))
 
 

@@ -3,17 +3,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from choicescope.preferences.model import named_model
 from choicescope.simulation.lotteries import Design, danish_design
-from choicescope.welfare.costs import find_stakes
-from lottery_samples import SURE_OR_EVEN, battery_of, random_pairs, slots
+from choicescope.welfare.costs import CostRule, find_stakes
+from lottery_samples import SURE_OR_EVEN, battery_of, named_model, random_pairs, slots
 from plain import PlainSubject
 
 EUT = named_model("eut")
 
 
 def costs_of(battery, alpha, repeats=1, model=EUT, **parameters):
-    found = find_stakes(model, battery, model.point(battery, **parameters), repeats).costs(alpha)
+    found = find_stakes(model, battery, model.point(battery, **parameters), repeats).costs(
+        CostRule(alpha)
+    )
     return found.ddor[0], found.epsilon[0, 0], found.awc[0, 0], found.rwc[0, 0]
 
 

@@ -9,11 +9,11 @@ from choicescope.analyses.declaration import Analysis
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.errors import SettingsError
 from choicescope.jobs import Job
-from choicescope.preferences.model import MODEL_LABELS, named_model
+from choicescope.preferences.choosing import MODELS, ModelSettings
 from choicescope.results import Column, Finding, Result, Table
 from choicescope.settings import Settings, setting
 from choicescope.simulation.lotteries import danish_design
-from choicescope.welfare.costs import find_stakes
+from choicescope.welfare.costs import CostRule, find_stakes
 
 MOST_CHOICES = 1_000_000
 RDU = ("model", ("rdu",))
@@ -25,7 +25,12 @@ class SimulationSettings(Settings):
     pairs: int = setting(
         60, "Choices a subject", "Spread over the paper's 60 pairs.", within=(1, 6000)
     )
-    model: str = setting("eut", "Model", "The true preferences.", options=MODEL_LABELS)
+    model: str = setting(
+        "eut",
+        "Model",
+        "The true preferences.",
+        options={key: MODELS[key] for key in ("eut", "rdu")},
+    )
     gamma: float = setting(0.5, "Mean risk aversion γ", "γ is normal.", within=(-5, 5))
     gamma_sd: float = setting(0.3, "Spread of γ", "Its standard deviation.", within=(0, 2))
     noise: float = setting(
@@ -52,7 +57,7 @@ def draw_sample(settings: SimulationSettings, job: Job) -> tuple[LotteryChoices,
     """The choices, and each subject's true parameters with their costs at alpha 0.95."""
     if settings.subjects * settings.pairs > MOST_CHOICES:
         raise SettingsError(f"Subjects times choices must be at most {MOST_CHOICES:,}.")
-    model, design = named_model(settings.model), danish_design(settings.pairs)
+    model, design = ModelSettings(settings.model).choice_model(), danish_design(settings.pairs)
     normal = job.random("preferences").standard_normal((settings.subjects, 4)).T
     population = {
         "gamma": settings.gamma + settings.gamma_sd * normal[0],
@@ -65,7 +70,7 @@ def draw_sample(settings: SimulationSettings, job: Job) -> tuple[LotteryChoices,
     point = model.point(design.battery, **truth)
     uniforms = job.random("choices").random((settings.subjects, settings.pairs))
     choices = design.choices(model, point, uniforms)
-    costs = find_stakes(model, design.battery, point, design.repeats).costs(0.95)
+    costs = find_stakes(model, design.battery, point, design.repeats).costs(CostRule(0.95))
     truth |= {"ddor": costs.ddor, "awc": costs.awc[0], "rwc": costs.rwc[0]}
     return choices, pd.DataFrame({"subject": choices.subjects, **truth})
 
@@ -76,7 +81,10 @@ def simulate_lotteries(
     """Draw a sample. The table `choices` is tidy lottery data, and `truth` lies behind it."""
     settings, job = settings or SimulationSettings(), job or Job()
     choices, truth = draw_sample(settings, job)
-    columns = {item.name: Column(item.label) for item in named_model(settings.model).parameters}
+    columns = {
+        item.name: Column(item.label)
+        for item in ModelSettings(settings.model).choice_model().parameters
+    }
     columns |= {"subject": Column("Subject"), "mu": Column("Noise μ"), "ddor": Column("DDoR")}
     columns |= {"awc": Column("AWC", "DKK"), "rwc": Column("RWC")}
     return Result(

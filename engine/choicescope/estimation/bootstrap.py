@@ -9,7 +9,7 @@ from choicescope.estimation.likelihood import Likelihood
 from choicescope.estimation.search import Grid, climb_all, effort, highest, make_grid
 from choicescope.estimation.subjects import GroupFit
 from choicescope.jobs import Job
-from choicescope.preferences.model import NOISELESS, Model
+from choicescope.preferences.model import Model
 
 RESAMPLING_LABELS = {"model": "Redraw from the fitted model", "pairs": "Resample the pairs"}
 DRAWS_AT_ONCE = 1000
@@ -45,7 +45,7 @@ def refit(grids: Sequence[Grid], samples: Sequence[Floats], job: Job) -> Floats:
     ]
     likelihood = Likelihood(model, battery, np.concatenate(samples, axis=2), job)
     best = highest(climb_all(likelihood, np.concatenate(starts, axis=1), TOLERANCE))
-    best.point[-1, best.value > likelihood.perfect_above] = NOISELESS
+    model.silence(best.point, best.value > likelihood.perfect_above)
     return best.point.reshape(-1, len(grids), samples[0].shape[2])
 
 
@@ -60,13 +60,13 @@ def nearby_grids(model: Model, fit: GroupFit, members: Ints, job: Job) -> list[G
 
 def bootstrap(
     model: Model, fit: GroupFit, members: Ints, ids: Sequence[str], draws: int, how: str, job: Job
-) -> Iterator[Floats]:
-    """Estimates [parameter, member, draw] for some members of a group, a batch at a time."""
+) -> Iterator[tuple[Floats, list[Floats]]]:
+    """Estimates [parameter, member, draw], and each member's samples, a batch at a time."""
     grids = nearby_grids(model, fit, members, job)
     chances = model.probabilities(fit.battery, fit.source[:, members]).T
     streams = [job.random("bootstrap", ids[subject]) for subject in fit.group.subjects[members]]
     # Resampling choices that have no noise could never show any.
-    from_model = (fit.point[-1, members] == NOISELESS) | (how == "model")
+    from_model = fit.quiet[members] | (how == "model")
     for done in range(0, draws, DRAWS_AT_ONCE):
         count = min(DRAWS_AT_ONCE, draws - done)
         samples = [
@@ -75,4 +75,4 @@ def bootstrap(
             else resample(fit.group.answers[:, :, member], count, streams[i])
             for i, member in enumerate(members)
         ]
-        yield refit(grids, samples, job)
+        yield refit(grids, samples, job), samples

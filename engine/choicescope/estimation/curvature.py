@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from choicescope.arrays import Bools, Floats
-from choicescope.estimation.likelihood import LOG_PRECISION, Likelihood
+from choicescope.estimation.likelihood import LOG_PRECISION, Frame, Likelihood
 
 
 @dataclass(frozen=True, eq=False)
 class Curvature:
     at_low: Bools  # [parameter, chooser]; for the precision, this means mu at infinity
     at_high: Bools
+    at_limit: Bools  # [chooser]: gamma tends to 1 from below
     flat: Bools  # [chooser]: some free direction has no curvature
     stationary: Bools  # a Newton step would gain nothing
     errors: Floats  # [parameter, chooser], mu last; NaN at a bound or where flat
@@ -21,24 +22,31 @@ def examine(likelihood: Likelihood, point: Floats) -> Curvature:
     """Parameters at a bound count as fixed. The Hessian is the slope of the exact gradient."""
     model, size = likelihood.model, len(point)
     everyone = np.arange(point.shape[1])
-    anchored = likelihood.anchored(point, everyone)
-    at_low, at_high = anchored <= likelihood.low + 1e-9, anchored >= likelihood.high - 1e-9
-    at_low[-1] = anchored[-1] < LOG_PRECISION[0] + 3
-    _, gradient, information = likelihood.at(anchored, everyone)
+    frame = Frame(likelihood, point, everyone)
+    centre, estimated = frame.start, frame.low < frame.high
+    at_low = estimated & (centre <= frame.low + 1e-9)
+    at_high = estimated & (centre >= frame.high - 1e-9)
+    at_low[-1] = estimated[-1] & (centre[-1] < LOG_PRECISION[0] + 3)
+    at_limit = at_high[0] & (frame.high[0] < model.bounds()[0, 1])
+    _, gradient, information = frame.at(centre)
 
     # [parameter, up or down, parameter moved, chooser]
     steps = 1e-4 / np.sqrt(np.maximum(np.einsum("iif->if", information), 1.0))
     moves = np.eye(size)[:, None, :, None] * np.array([1, -1])[:, None, None] * steps
-    low, high = likelihood.low[:, None, None], likelihood.high[:, None, None]
-    moved = np.clip(anchored[:, None, None] + moves, low, high)
-    widths = np.einsum("iif->if", moved[:, 0] - moved[:, 1])
+    low, high = frame.low[:, None, None], frame.high[:, None, None]
+    moved = np.clip(centre[:, None, None] + moves, low, high)
+    widths = np.where(estimated, np.einsum("iif->if", moved[:, 0] - moved[:, 1]), np.inf)
     points, owners = moved.reshape(size, -1), np.tile(everyone, 2 * size)
-    slopes = likelihood.at(points, owners)[1].reshape(moved.shape)
-    hessian = ((slopes[:, 1] - slopes[:, 0]) / widths).T
-    log_mus = model.log_mu(likelihood.battery, likelihood.anchored(points, owners, -1))
-    by_log_mu = (np.subtract(*log_mus.reshape(2, size, -1)) / widths).T
 
-    free = ~(at_low | at_high).T
+    def slopes(values: Floats) -> Floats:
+        """[chooser, parameter moved, value]"""
+        ends = values.reshape(moved.shape)
+        return np.asarray((ends[:, 0] - ends[:, 1]) / widths).T
+
+    hessian = -slopes(frame.at(points, owners)[1])
+    by_search = slopes(model.estimates(likelihood.battery, frame.leave(points, owners)))
+
+    free = (estimated & ~(at_low | at_high)).T
     both_free = free[:, :, None] & free[:, None, :]
     hessian = np.where(both_free, (hessian + hessian.mT) / 2, np.eye(size))
     strengths, directions = np.linalg.eigh(hessian)
@@ -46,11 +54,10 @@ def examine(likelihood: Likelihood, point: Floats) -> Curvature:
     covariance = (directions / np.maximum(strengths, 1e-6)[:, None]) @ directions.mT * both_free
     stationary = np.einsum("if,fij,jf->f", gradient, covariance, gradient) < 1e-6
 
-    # The delta method takes logged parameters, and mu, to their own scale.
-    errors = np.sqrt(np.einsum("fii->if", covariance))
-    for i, (item, value) in enumerate(zip(model.parameters, model.preferences(point), strict=True)):
-        errors[i] *= value if item.logged else 1.0
-    errors[-1] = np.sqrt(np.abs(np.einsum("fi,fij,fj->f", by_log_mu, covariance, by_log_mu)))
-    errors[-1] *= np.exp(model.log_mu(likelihood.battery, point))
+    # The delta method gives errors on the reported scale. Scaling keeps a huge mu from overflow.
+    sizes = np.abs(by_search).max(axis=1, keepdims=True) + 1e-300
+    variances = np.einsum("fik,fij,fjk->kf", by_search / sizes, covariance, by_search / sizes)
+    errors = np.sqrt(np.abs(variances)) * sizes[:, 0].T
     errors[~free.T | flat | at_low[-1]] = np.nan
-    return Curvature(at_low, at_high, flat, stationary, errors)
+    errors[-1, at_limit] = np.nan
+    return Curvature(at_low, at_high, at_limit, flat, stationary, errors)

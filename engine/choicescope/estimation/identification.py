@@ -12,32 +12,39 @@ from choicescope.wording import counted, listed
 
 def identifies(model: Model, battery: Battery) -> bool:
     """True if the parameters move the pairs' log-odds in independent directions."""
-    size = len(model.parameters) + 1
-    # With no risk, only the assumed shape of the noise would speak about risk aversion.
-    if len(battery) < size or len(battery.chances) == 2:
+    free = {item.name for item in model.parameters if item.free}
+    # Without risk or mixed lotteries, only the assumed shape of the noise would speak.
+    if (free and len(battery.chances) == 2) or ("loss_aversion" in free and not battery.mixed):
         return False
-    ends = model.to_search([(item.low, item.high) for item in model.parameters])
+    if not len(model.free):
+        return True
     # The rank is the same at almost every point, so two arbitrary ones settle it.
-    points = np.vstack([ends @ [[0.4637, 0.5419], [0.5363, 0.4581]], np.zeros(2)])
+    low, high = model.bounds().T[:, :, None]
+    shares = np.array([0.5363, 0.4581]) + 0.0137 * np.arange(len(low))[:, None]
+    points = np.vstack([low + shares * (high - low), np.zeros(2)])
     points[0] = np.minimum(points[0], model.utility.zero_limit - 0.1)
-    slopes = model.log_odds(battery, points).T
+    points[-1] = -np.log(np.abs(model.index(battery, points)[-1]).max(axis=0) + 1e-100)
+    slopes = model.log_odds(battery, points)[1][model.free].T
     slopes /= np.maximum(np.linalg.norm(slopes, axis=2, keepdims=True), 1e-300)
-    return bool(np.linalg.matrix_rank(slopes, tol=1e-8).max() == size)
+    return bool(np.linalg.matrix_rank(slopes, tol=1e-8).max() == len(model.free))
 
 
 def require_identified(model: Model, batteries: Iterable[Battery]) -> None:
     """Refuse a design in which no subject's pairs identify the model."""
     chances: set[float] = set()
-    most_pairs = 0
+    most_pairs, mixed = 0, False
     for battery in batteries:
         if identifies(model, battery):
             return
+        mixed |= battery.mixed
         chances.update(battery.chances[1:-1])
         most_pairs = max(most_pairs, int((~battery.tied).sum()))
-    names = [*(item.name for item in model.parameters), "mu"]
+    names = [[*(item.name for item in model.parameters), "mu"][row] for row in model.free]
     if not chances:
         reason = "no lottery has any risk"
-    elif len(chances) < len(model.weighting.parameters):
+    elif "loss_aversion" in names and not mixed:
+        reason = "no lottery mixes a gain with a loss. Fix loss_aversion at 1, or use RDU"
+    elif len(chances) == 1 and any(item.name in names for item in model.weighting.parameters):
         reason = (
             f"the only chance of a better prize is {min(chances):.4g}, and one probability "
             "cannot show the shape of a weighting function. Use expected utility"

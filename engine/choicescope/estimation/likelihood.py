@@ -21,59 +21,87 @@ def block_size(battery: Battery) -> int:
 
 
 class Likelihood:
-    """`counts` is [2, pair, chooser] in float32: choices of the first and the second lottery.
-
-    Someone who ever took the greater risk of a zero prize cannot have u(0) at minus infinity.
-    Their gamma stays below 1, and their precision is measured against the span from zero, which
-    turns the limit "gamma to 1, mu to infinity" into an ordinary bound.
-    """
+    """`counts` is [2, pair, chooser] in float32: choices of the first and the second lottery."""
 
     def __init__(self, model: Model, battery: Battery, counts: Floats, job: Job) -> None:
         self.model, self.battery, self.counts, self.job = model, battery, counts, job
         self.risks_zero: Bools = risks_zero(battery, counts)
-        self.anchor: Ints = (battery.has_zero & ~self.risks_zero).astype(int)
-        ends = model.to_search([(item.low, item.high) for item in model.parameters])
-        ends = np.vstack([ends, LOG_PRECISION])
-        self.low, self.high = (np.repeat(end[:, None], len(self.anchor), axis=1) for end in ends.T)
-        self.high[0, self.risks_zero] = min(ends[0, 1], model.utility.zero_limit - ZERO_MARGIN)
         # One choice against the model, or one indifference, costs at least ln 2. So a value
-        # above this means that every choice is predicted, and that mu can go to 0.
+        # above `perfect_above` means that every choice is predicted, and that mu can go to 0.
         self.ceiling: Floats = -math.log(2) * counts[:, battery.tied].sum(axis=(0, 1), dtype=float)
-        self.perfect_above: Floats = self.ceiling - 0.6
+        forced = model.fixed_mu is not None or (model.tremble and model.parameters[-1].low > 0)
+        self.perfect_above: Floats = self.ceiling + (np.inf if forced else -0.6)
 
-    def at(self, anchored: Floats, choosers: Ints) -> tuple[Floats, Floats, Floats]:
-        """Values, gradients and Fisher information at points with anchored precision."""
+    def at(
+        self, point: Floats, choosers: Ints, anchor: Ints | None = None
+    ) -> tuple[Floats, Floats, Floats]:
+        """Values, gradients and Fisher information."""
         self.job.check()
-        odds = self.model.log_odds(self.battery, anchored, self.anchor[choosers])
-        tails = np.abs(odds[-1])
+        odds, slopes = self.model.log_odds(self.battery, point, anchor)
+        tails = np.abs(odds)
         np.exp(np.negative(tails, out=tails), out=tails)
-        return _score(odds, tails, np.log1p(tails), self.counts, choosers)
-
-    def anchored(self, point: Floats, choosers: Ints, sign: int = 1) -> Floats:
-        """The point with its precision relative to the span of utility; `sign` -1 undoes that."""
-        moved = np.array(point, order="C")
-        moved[:-1] = np.clip(point[:-1], self.low[:-1, choosers], self.high[:-1, choosers])
-        moved[-1] += sign * self.model.log_span(self.battery, moved, self.anchor[choosers])
-        return moved
+        return _score(odds, slopes, tails, np.log1p(tails), self.counts, choosers)
 
     def climb(
         self, start: Floats, choosers: Ints, tolerance: float = 1e-12, hold: int | None = None
     ) -> Maxima:
         """The local maximum above each start. Parameter `hold` stays where it starts."""
-        start = self.anchored(start, choosers)
-        low, high = self.low[:, choosers], self.high[:, choosers]
+        frame = Frame(self, start, choosers)
         if hold is not None:
-            low[hold] = high[hold] = start[hold]
+            frame.low[hold] = frame.high[hold] = frame.start[hold]
         found = maximise(
-            lambda point, fits: self.at(point, choosers[fits]),
-            start,
-            low,
-            high,
+            frame.at,
+            frame.start,
+            frame.low,
+            frame.high,
             tolerance=tolerance,
             enough=self.perfect_above[choosers],
             block=block_size(self.battery),
         )
-        return Maxima(self.anchored(found.point, choosers, -1), found.value, found.converged)
+        return Maxima(frame.leave(found.point), found.value, found.converged)
+
+
+class Frame:
+    """The coordinates in which some fits climb, and their bounds.
+
+    Precision is taken relative to the span of utility, which makes it nearly independent of risk
+    aversion. Someone who ever took the greater risk of a zero prize cannot have u(0) at minus
+    infinity, except by trembling. Their gamma stays below 1 and their span starts from zero,
+    which turns the limit "gamma to 1, mu to infinity" into an ordinary bound.
+    """
+
+    def __init__(self, likelihood: Likelihood, point: Floats, choosers: Ints) -> None:
+        model, battery = likelihood.model, likelihood.battery
+        self.likelihood, self.choosers = likelihood, choosers
+        precision = LOG_PRECISION if model.fixed_mu is None else [-math.log(model.fixed_mu)] * 2
+        ends = np.vstack([model.bounds(), precision])
+        self.low, self.high = (np.repeat(end[:, None], len(choosers), axis=1) for end in ends.T)
+        limit = model.utility.zero_limit
+        from_zero = likelihood.risks_zero[choosers] & model.noise.zero_decides
+        if model.trembles:
+            from_zero &= point[0] < limit
+        self.high[0, from_zero] = max(min(ends[0, 1], limit - ZERO_MARGIN), ends[0, 0])
+        anchor = (~from_zero & (not battery.has_losses)).astype(int)
+        self.anchor: Ints | None = anchor if model.fixed_mu is None else None
+        self.start = np.array(point, order="C")
+        self.start[:-1] = np.clip(point[:-1], self.low[:-1], self.high[:-1])
+        self.start[-1] += self._log_span(self.start, slice(None))
+
+    def at(self, moved: Floats, fits: Ints | slice = slice(None)) -> tuple[Floats, Floats, Floats]:
+        anchor = None if self.anchor is None else self.anchor[fits]
+        return self.likelihood.at(moved, self.choosers[fits], anchor)
+
+    def leave(self, moved: Floats, fits: Ints | slice = slice(None)) -> Floats:
+        """The ordinary point with these coordinates."""
+        point = moved.copy()
+        point[-1] -= self._log_span(moved, fits)
+        return point
+
+    def _log_span(self, point: Floats, fits: Ints | slice) -> Floats | float:
+        model, battery = self.likelihood.model, self.likelihood.battery
+        if self.anchor is None:
+            return 0.0
+        return model.noise.log_span(model.utility, battery, model.tastes(point), self.anchor[fits])
 
 
 def risks_zero(battery: Battery, counts: Floats) -> Bools:
@@ -84,17 +112,17 @@ def risks_zero(battery: Battery, counts: Floats) -> Bools:
 
 @kernel
 def _score(
-    odds: Floats, tails: Floats, logs: Floats, counts: Floats, choosers: Ints
+    odds: Floats, slopes: Floats, tails: Floats, logs: Floats, counts: Floats, choosers: Ints
 ) -> tuple[Floats, Floats, Floats]:
     """With z the log-odds, `tails` is exp(-|z|) and `logs` is ln(1 + tails)."""
-    size, pairs, fits = odds.shape
+    size, pairs, fits = slopes.shape
     value, gradient = np.zeros(fits), np.zeros((size, fits))
     information = np.zeros((size, size, fits))
     first, second = np.empty(fits), np.empty(fits)
     residual, variance = np.empty(fits), np.empty(fits)
     columns = choosers.astype(np.uint64)  # unsigned, so that no check for negatives is compiled
     for pair in range(pairs):
-        z, tail, log = odds[-1, pair], tails[pair], logs[pair]
+        z, tail, log = odds[pair], tails[pair], logs[pair]
         all_first, all_second = counts[0, pair], counts[1, pair]
         for fit in range(fits):
             first[fit], second[fit] = all_first[columns[fit]], all_second[columns[fit]]
@@ -107,11 +135,11 @@ def _score(
             residual[fit] = excess if z[fit] > 0 else -excess
             variance[fit] = total * tail[fit] * likelier * likelier
         for i in range(size):
-            slope, out = odds[i, pair], gradient[i]
+            slope, out = slopes[i, pair], gradient[i]
             for fit in range(fits):
                 out[fit] += residual[fit] * slope[fit]
             for j in range(i + 1):
-                other, out = odds[j, pair], information[i, j]
+                other, out = slopes[j, pair], information[i, j]
                 for fit in range(fits):
                     out[fit] += variance[fit] * slope[fit] * other[fit]
     for i in range(size):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints
-from choicescope.estimation.likelihood import Likelihood
+from choicescope.estimation.likelihood import Frame, Likelihood
 from choicescope.estimation.maximiser import Maxima
 
 TRIES = 24  # values tried at once on each side, in each round
@@ -24,7 +24,8 @@ def perfect_range(likelihood: Likelihood, maxima: Maxima, choosers: Ints) -> tup
     both = np.tile(choosers, 2)
     inside = maxima.point[:, both, extremes]
     known = inside[:, : len(choosers)].copy()
-    outside = np.concatenate([likelihood.low[0, choosers], likelihood.high[0, choosers]])
+    frame = Frame(likelihood, known, choosers)
+    outside = np.concatenate([frame.low[0], frame.high[0]])
     for _ in range(ROUNDS):
         tries = np.linspace(inside[0], outside, TRIES + 1)[1:].T
         points, passed = _try(likelihood, inside, tries, both)
@@ -32,8 +33,8 @@ def perfect_range(likelihood: Likelihood, maxima: Maxima, choosers: Ints) -> tup
         sides = np.arange(len(both))
         inside = np.where(furthest >= 0, points[:, sides, furthest], inside)
         outside = tries[sides, np.minimum(furthest + 1, TRIES - 1)]
-    ends = inside[0].reshape(2, -1)
-    middle, passed = _try(likelihood, known, ends.mean(axis=0)[:, None], choosers)
+    middle, passed = _try(likelihood, known, inside[0].reshape(2, -1, 1).mean(axis=0), choosers)
+    ends = likelihood.model.estimates(likelihood.battery, inside)[0].reshape(2, -1)
     return ends, np.where(passed[:, 0], middle[:, :, 0], known)
 
 
@@ -41,10 +42,11 @@ def _try(
     likelihood: Likelihood, near: Floats, firsts: Floats, choosers: Ints
 ) -> tuple[Floats, Bools]:
     owners = np.repeat(choosers, firsts.shape[1])
-    starts = np.repeat(likelihood.anchored(near, choosers), firsts.shape[1], axis=1)
+    frame = Frame(likelihood, np.repeat(near, firsts.shape[1], axis=1), owners)
+    starts = frame.start
     starts[0] = firsts.ravel()
     starts[-1] = np.minimum(starts[-1], 6.0)  # with little noise there is no slope to follow
-    found = likelihood.climb(likelihood.anchored(starts, owners, -1), owners, 1e-7, hold=0)
+    found = likelihood.climb(frame.leave(starts), owners, 1e-7, hold=0)
     passed = found.value > likelihood.perfect_above[owners]
     return found.point.reshape(-1, *firsts.shape), passed.reshape(firsts.shape)
 
@@ -52,11 +54,11 @@ def _try(
 def noise_vanishes(likelihood: Likelihood, best: Maxima, choosers: Ints) -> Bools:
     """Who fits as well with a twentieth of the noise.
 
-    Their only inconsistencies are at pairs that the fit makes exact ties, such as one
-    indifference or one pair answered both ways.
+    Their only inconsistencies are trembles, or are at pairs that the fit makes exact ties, such
+    as one indifference or one pair answered both ways.
     """
     sharper = best.point[:, choosers]
-    not_coin = likelihood.anchored(sharper, choosers)[-1] > 0
+    not_coin = Frame(likelihood, sharper, choosers).start[-1] > 0
     sharper[-1] += 3
     found = likelihood.climb(sharper, choosers, 1e-9, hold=-1)
     return np.asarray(not_coin & (found.value > best.value[choosers] - 1e-6))
@@ -69,10 +71,11 @@ def noisiest_plausible(
 
     Consistent choices do not prove that there is no noise, so their bootstrap draws from here.
     """
-    trial = likelihood.anchored(point, choosers)
+    frame = Frame(likelihood, point, choosers)
+    trial = frame.start
     low, high = np.full(len(choosers), -3.0), trial[-1].copy()
     for _ in range(16):
         trial[-1] = (low + high) / 2
-        plausible = likelihood.at(trial, choosers)[0] > top - math.log(20)
+        plausible = frame.at(trial)[0] > top - math.log(20)
         low, high = np.where(plausible, low, trial[-1]), np.where(plausible, trial[-1], high)
-    return likelihood.anchored(trial, choosers, -1)
+    return frame.leave(trial)

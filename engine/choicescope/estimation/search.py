@@ -4,7 +4,10 @@ On a grid, the log-likelihood of every chooser at every cell is one matrix produ
 cut into regions, and starts come from different regions, so that they lie on different hills.
 """
 
+import math
 from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -13,23 +16,34 @@ from choicescope.estimation.likelihood import Likelihood, block_size
 from choicescope.estimation.maximiser import Maxima
 from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
-from choicescope.preferences.families import Unweighted
-from choicescope.preferences.model import SURE, Model
+from choicescope.preferences.model import Model
+from choicescope.preferences.noise import SURE
 
 
 @dataclass(frozen=True)
 class Effort:
+    thinning: float  # the share of each parameter's regions that is used
     side: int  # cells along each side of a region
     precisions: int  # levels of noise at each cell
-    starts: int
     kept: tuple[int, int]  # the regions, and the cells in each, that a bootstrap draw looks at
     draw_starts: int
 
 
+# By the number of free parameters besides mu.
+EFFORTS = (
+    Effort(1, 1, 20, (1, 20), 1),
+    Effort(1, 10, 20, (8, 24), 1),
+    Effort(1, 5, 12, (24, 32), 2),
+    Effort(1, 3, 9, (48, 32), 3),
+    Effort(0.75, 2, 9, (48, 32), 3),
+    Effort(0.5, 2, 9, (48, 32), 3),
+)
+# With a tremble the likelihood can have one hill at much noise and another at almost none.
+TREMBLE_BANDS = 3
+
+
 def effort(model: Model) -> Effort:
-    if len(model.parameters) == 1:
-        return Effort(side=10, precisions=20, starts=8, kept=(8, 24), draw_starts=1)
-    return Effort(side=3, precisions=9, starts=128, kept=(48, 32), draw_starts=3)
+    return EFFORTS[min(sum(item.free for item in model.parameters), len(EFFORTS) - 1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,19 +51,20 @@ class Grid:
     model: Model
     battery: Battery
     cells: Floats  # [parameter, region, cell]
-    gaps: Floats  # [preferences, pair]: the log-odds at a precision of 1
+    gaps: Floats  # [preferences, pair]: the index at a precision of 1
     rows: Ints  # [region, cell]: each cell's row of `gaps`
 
     def scores(self, counts: Floats, job: Job) -> Floats:
         """[chooser, region, cell]: log-likelihoods, in the type of `counts`."""
-        rows, precisions = self.rows.ravel(), np.exp(self.cells[-1]).reshape(-1, 1)
+        rows, cells = self.rows.ravel(), self.cells.reshape(len(self.cells), -1, 1)
         choices = counts.reshape(-1, counts.shape[2]).T
         scores = np.empty((len(choices), len(rows)), dtype=counts.dtype)
         block = block_size(self.battery) * 4
         for at in range(0, len(rows), block):
             job.check()
             part = slice(at, at + block)
-            z = np.clip(self.gaps[rows[part]] * precisions[part], -SURE, SURE).astype(np.float32)
+            index = np.clip(self.gaps[rows[part]] * np.exp(cells[-1, part]), -SURE, SURE)
+            z = self.model.linked(index, cells[:, part])[0].astype(np.float32)
             likelier = -np.log1p(np.exp(-np.minimum(np.abs(z), 30)))
             logs = np.hstack([likelier - np.maximum(z, 0), likelier + np.minimum(z, 0)])
             # Sums of these multiples of 1/1024 are exact, so no library's order of adding,
@@ -78,49 +93,71 @@ class Grid:
 
 
 def make_grid(model: Model, battery: Battery) -> Grid:
-    plan = effort(model)
-    ends = model.to_search([(item.low, item.high) for item in model.parameters])
-    axes = [
-        np.linspace(low, high, item.regions * plan.side)
-        for item, (low, high) in zip(model.parameters, ends, strict=True)
-    ]
-    size = len(axes)
-    parts = [count for item in model.parameters for count in (item.regions, plan.side)]
-    mesh = np.reshape(np.meshgrid(*axes, indexing="ij"), (size, *parts))
-    mesh = mesh.transpose(0, *range(1, 2 * size, 2), *range(2, 2 * size + 1, 2)).reshape(size, -1)
-
-    gaps = model.log_odds(battery, np.vstack([mesh, np.zeros(mesh.shape[1])]))[-1].T.copy()
-    sure = np.outer(mesh[0] >= model.utility.zero_limit, battery.safer != 0)
+    plan, mesh = effort(model), _mesh(model)
+    flat = mesh.reshape(len(mesh), -1)
+    gaps = model.index(battery, np.vstack([flat, np.zeros(flat.shape[1])]))[-1].T.copy()
+    ruinous = (flat[0] >= model.utility.zero_limit) & model.noise.zero_decides
+    sure = np.outer(ruinous, battery.safer != 0)
     sizes = np.sort(np.where(sure, 0, np.abs(gaps)), axis=1)
     gaps[sure] *= np.inf
 
     # Precision runs from where the clearest pair is near a coin flip to where most are certain.
     zeros = np.minimum((sizes == 0).sum(axis=1), len(battery) - 1)
     small = sizes[np.arange(len(sizes)), zeros + (len(battery) - zeros) // 8]
-    most, least = (np.log(np.where(gap > 0, gap, 1.0)) for gap in (sizes[:, -1], small))
-    sharpest = np.minimum(np.log(8) - least, 20 - most)
-    levels = np.linspace(np.log(0.5) - most, sharpest, plan.precisions, axis=1)
-    rows = (
-        np.arange(len(gaps)).repeat(plan.precisions).reshape(-1, plan.side**size * plan.precisions)
-    )
-    cells = np.concatenate([mesh[:, rows], levels.reshape(1, *rows.shape)])
-    return Grid(model, battery, cells, gaps, rows)
+    most, least = (np.log(np.where(gap > 1e-200, gap, 1.0)) for gap in (sizes[:, -1], small))
+    bands = TREMBLE_BANDS if model.trembles else 1
+    sharpest = np.minimum(np.log(8) - least, 20 - most) + (bands - 1)
+    count = bands * (plan.precisions * 2 // (bands + 1))
+    levels = np.linspace(np.log(0.5) - most, sharpest, count, axis=1)
+    if model.fixed_mu is not None:
+        levels, bands = np.full((len(gaps), 1), -np.log(model.fixed_mu)), 1
+
+    def by_region(values: Floats | Ints) -> Any:
+        regions, inside = mesh.shape[1:]
+        spread = np.broadcast_to(values, levels.shape).reshape(regions, inside, bands, -1)
+        return spread.swapaxes(1, 2).reshape(regions * bands, -1)
+
+    rows = by_region(np.arange(len(gaps))[:, None])
+    return Grid(model, battery, np.array([*flat[:, rows], by_region(levels)]), gaps, rows)
+
+
+def _mesh(model: Model) -> Floats:
+    """[parameter, region, cell]: evenly spaced values of all but the precision."""
+    plan, axes, parts = effort(model), [], []
+    for item in model.parameters:
+        part = (math.ceil(item.regions * plan.thinning), plan.side) if item.free else (1, 1)
+        ends = np.clip(item.grid or (item.low, item.high), item.low, item.high)
+        axes.append(np.linspace(*item.to_search(ends), math.prod(part)))
+        parts += part
+    size = len(axes)
+    mesh = np.reshape(np.meshgrid(*axes, indexing="ij"), (size, *parts))
+    mesh = mesh.transpose(0, *range(1, 2 * size, 2), *range(2, 2 * size + 1, 2))
+    return mesh.reshape(size, math.prod(parts[::2]), -1)
 
 
 def search(likelihood: Likelihood) -> Maxima:
-    """The top of every hill found for each chooser; the highest is the estimate."""
-    model, battery = likelihood.model, likelihood.battery
-    grid = make_grid(model, battery)
-    starts = grid.starts(grid.scores(likelihood.counts, likelihood.job), effort(model).starts)
-    neutral = [item.neutral for item in model.weighting.parameters if item.neutral is not None]
-    if neutral and len(neutral) == len(model.weighting.parameters):
-        # A start at the expected-utility estimate: the larger model then never fits worse.
-        plain = replace(model, weighting=Unweighted())
-        found = highest(search(Likelihood(plain, battery, likelihood.counts, likelihood.job)))
-        rows = np.broadcast_arrays(*plain.preferences(found.point), *neutral)
-        nested = np.vstack([model.to_search(rows), found.point[-1]])
-        starts = np.concatenate([nested[:, :, None], starts], axis=2)
-    return climb_all(likelihood, starts, tolerance=1e-12)
+    """The top of every hill found for each chooser; the highest is the estimate.
+
+    Each simpler model inside this one is searched first, and its estimate is a further start. So
+    a model never fits worse than one nested in it.
+    """
+    model, battery, counts = likelihood.model, likelihood.battery, likelihood.counts
+    neutral = {
+        item.name: (item.neutral, item.neutral)
+        for item in model.parameters
+        if item.free and item.neutral is not None and item.low <= item.neutral <= item.high
+    }
+    tops: dict[frozenset[str], Floats] = {}
+    for size in range(len(neutral), -1, -1):
+        for held in map(frozenset, combinations(neutral, size)):
+            simpler = replace(model, ranges={**model.ranges, **{key: neutral[key] for key in held}})
+            grid = make_grid(simpler, battery)
+            starts = [tops[held | {name}][:, :, None] for name in neutral if name not in held]
+            starts.append(grid.starts(grid.scores(counts, likelihood.job), len(grid.rows)))
+            nested = Likelihood(simpler, battery, counts, likelihood.job)
+            maxima = climb_all(nested, np.concatenate(starts, axis=2), 1e-7 if held else 1e-12)
+            tops[held] = highest(maxima).point
+    return maxima
 
 
 def climb_all(likelihood: Likelihood, starts: Floats, tolerance: float) -> Maxima:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from choicescope.arrays import Floats
+from choicescope.arrays import Bools, Floats
 from choicescope.data.pairs import Group
 from choicescope.estimation.curvature import Curvature, examine
 from choicescope.estimation.identification import identifies
@@ -24,6 +24,7 @@ STATUS_LABELS = {
     "uninformative": "uninformative",
 }
 COIN_LEVEL = 0.05
+ONLY_TREMBLES = "mu is 0: all inconsistencies count as trembles, and nearby estimates fit as well"
 ONLY_TIES = "mu is 0: the only inconsistencies are at pairs that the fit makes ties"
 
 
@@ -33,6 +34,7 @@ class GroupFit:
     battery: Battery
     point: Floats  # [parameter, subject]; for a perfect subject, one of the many that fit
     source: Floats  # what bootstraps draw from: `point`, but with some noise where it has none
+    quiet: Bools  # [subject]: the fit has no noise of any kind
     columns: dict[str, Floats | list[str]]  # what is reported, a value a subject
 
 
@@ -47,8 +49,8 @@ def fit_group(model: Model, group: Group, battery: Battery, job: Job) -> GroupFi
     perfect = best.value > likelihood.perfect_above
     noiseless = perfect.copy()
     # Noise can only be vanishing where the likelihood says little about it.
-    mu = np.exp(model.log_mu(battery, best.point))
-    if identified and len(vague := np.flatnonzero(~perfect & ~(curvature.errors[-1] < 10 * mu))):
+    precise = curvature.errors[-1] < 10 * model.estimates(battery, best.point)[-1]
+    if identified and model.fixed_mu is None and len(vague := np.flatnonzero(~perfect & ~precise)):
         noiseless[vague] = noise_vanishes(likelihood, best, vague)
 
     point, loglik = best.point.copy(), np.where(perfect, likelihood.ceiling, best.value)
@@ -57,50 +59,58 @@ def fit_group(model: Model, group: Group, battery: Battery, job: Job) -> GroupFi
         ends[:, perfect], point[:, perfect] = perfect_range(
             likelihood, maxima, np.flatnonzero(perfect)
         )
-    source = point.copy()
-    if noiseless.any():
-        source[:, noiseless] = noisiest_plausible(
-            likelihood, point[:, noiseless], loglik[noiseless], np.flatnonzero(noiseless)
-        )
+    sharp = point[-1].copy()
+    quiet = perfect | (noiseless & (point[-2] < 1e-6 if model.tremble else True))
+    model.silence(point, quiet)
     point[-1, noiseless] = NOISELESS
+    source = point.copy()
+    if quiet.any():
+        source[-1, quiet] = sharp[quiet]
+        source[:, quiet] = noisiest_plausible(
+            likelihood, source[:, quiet], loglik[quiet], np.flatnonzero(quiet)
+        )
 
-    at_limit = curvature.at_high[0] & (likelihood.high[0] < model.parameters[0].high)
     gain = loglik + math.log(2) * group.repeats.sum()
-    coin_p = chdtrc(len(point), np.maximum(2 * gain, 0))
-    bounds = [_bounds(model, curvature, i, at_limit[i]) for i in range(len(perfect))]
+    coin_p = chdtrc(max(len(model.free), 1), np.maximum(2 * gain, 0))
+    bounds = [_bounds(model, curvature, i) for i in range(len(perfect))]
     verdicts = [
         ("perfect", ["every choice is predicted, so mu is 0"])
         if perfect[i]
-        else ("at_bound", [*bounds[i], ONLY_TIES])
+        else ("at_bound", [*bounds[i], ONLY_TIES if quiet[i] else ONLY_TREMBLES])
         if noiseless[i]
-        else _verdict(bounds[i], _doubts(curvature, i, identified, coin_p[i]), at_limit[i])
+        else _verdict(
+            bounds[i], _doubts(curvature, i, identified, coin_p[i]), curvature.at_limit[i]
+        )
         for i in range(len(perfect))
     ]
     names = [item.name for item in model.parameters]
-    estimates = [np.where(perfect, np.nan, row) for row in model.preferences(point)]
+    estimates = model.estimates(battery, point)
+    estimates[np.ix_(model.free[:-1], perfect)] = np.nan
     errors = np.where(noiseless | (not identified), np.nan, curvature.errors)
-    errors[-1, at_limit] = np.nan
     columns: dict[str, Floats | list[str]] = {"status": [status for status, _ in verdicts]}
-    for name, estimate, error in zip(
-        [*names, "mu"], [*estimates, np.exp(model.log_mu(battery, point))], errors, strict=True
-    ):
+    for name, estimate, error in zip([*names, "mu"], estimates, errors, strict=True):
         columns |= {name: estimate, f"{name}_se": error}
     columns |= {"loglik": loglik + 0.0, "coin_p_value": coin_p}
     columns |= {f"{names[0]}_low": ends[0], f"{names[0]}_high": ends[1]}
     return GroupFit(
-        group, battery, point, source, columns | {"note": ["; ".join(why) for _, why in verdicts]}
+        group,
+        battery,
+        point,
+        source,
+        quiet,
+        columns | {"note": ["; ".join(why) for _, why in verdicts]},
     )
 
 
-def _bounds(model: Model, curvature: Curvature, i: int, at_limit: bool) -> list[str]:
+def _bounds(model: Model, curvature: Curvature, i: int) -> list[str]:
     ends = zip(model.parameters, curvature.at_low[:, i], curvature.at_high[:, i], strict=False)
     bounds = [
-        f"{item.name} is at its {side} bound, {end:g}"
+        f"{item.name} is at its {side} bound" + ("" if item.per_money else f", {end:.4g}")
         for item, low, high in ends
         for side, end, reached in (("lower", item.low, low), ("upper", item.high, high))
         if reached
     ]
-    if at_limit:
+    if curvature.at_limit[i]:
         name, limit = model.parameters[0].name, model.utility.zero_limit
         bounds[0] = f"{name} tends to {limit:g} from below, and mu to infinity"
     elif curvature.at_low[-1, i]:

@@ -21,42 +21,60 @@ class Sums:
 
 
 class Battery:
-    """Money is measured in the largest prize, so that the currency cannot affect a fit."""
+    """Money is measured in the largest prize, so that the currency cannot affect a fit.
 
-    def __init__(self, pairs: Pairs, wealth: float = 0.0) -> None:
+    `prizes` rise, and always hold 0. Gains are weighted from the best down, and losses from the
+    worst up.
+    """
+
+    def __init__(self, pairs: Pairs, wealth: float = 0.0, rescale: bool = True) -> None:
         self.pairs, self.wealth = pairs, wealth
         used = np.isfinite(pairs.prizes)
-        self.unit = float(pairs.prizes[used].max() + wealth) or 1.0
+        sizes = np.where(used, np.abs(pairs.prizes + wealth), 0).max(axis=1)
+        self.top_prizes: Floats = sizes[pairs.sides].max(axis=1)
+        largest = float(sizes.max()) or 1.0
+        self.unit, self.top = (largest, 1.0) if rescale else (1.0, largest)
         scaled = _rounded((pairs.prizes[used] + wealth) / self.unit)
         # Noise is measured against the span of the positive prizes, so there must be two.
-        padding = [1.0] if ((scaled > 0) & (scaled < 1)).any() else [0.5, 1.0]
+        padding = [0.0] if len(np.unique(scaled[scaled > 0])) > 1 else [0, self.top / 2, self.top]
         self.prizes: Floats = np.union1d(scaled, padding)
-        self.chances: Floats = np.union1d(pairs.chances, [0.0, 1.0])
-        self.has_zero = bool(self.prizes[0] == 0)
+        zero = int(np.searchsorted(self.prizes, 0))
+        self.has_losses = zero > 0
+        complements = np.round(1 - pairs.chances, 13) if self.has_losses else 0.0
+        self.chances: Floats = np.union1d(np.union1d(pairs.chances, complements), [0.0, 1.0])
+        # For a chance of a prize or better: the chance of anything worse.
+        worse = np.searchsorted(self.chances, np.round(1 - self.chances, 13) - 1e-14)
 
         prize = np.full(used.shape, len(self.prizes))
         prize[used] = np.searchsorted(self.prizes, scaled)
         chance = np.searchsorted(self.chances, pairs.chances)
         better = np.pad(chance[:, 1:], ((0, 0), (0, 1)))
-        self.lotteries = _sums(used, chance, better, prize, np.full_like(prize, NO_PRIZE))
-        tops = np.where(used, pairs.prizes + wealth, 0).max(axis=1)
-        self.top_prizes: Floats = tops[pairs.sides].max(axis=1)
-        self.pays_zero: Bools = (prize[:, 0] == 0) & self.has_zero
+        ranks = np.where(prize < zero, [worse[better], worse[chance]], [chance, better])
+        self.lotteries = _sums(used, *ranks, prize, np.full_like(prize, NO_PRIZE))
+        self.pays_zero: Bools = prize[:, 0] == zero
+        self.mixed = bool(((prize[:, 0] < zero) & (used & (prize > zero)).any(axis=1)).any())
 
         # U(second) - U(first) is summed over the steps between the pair's prizes. Steps that
         # both reach with the same chance drop out, so common consequences cancel exactly.
-        steps = np.sort(prize[pairs.sides].reshape(len(pairs.sides), -1), axis=1)
+        own = prize[pairs.sides].reshape(len(pairs.sides), -1)
+        steps = np.sort(np.pad(own, ((0, 0), (0, 1)), constant_values=zero), axis=1)
         upper, lower = steps[:, 1:], steps[:, :-1]
         first, second = (
             np.where(prize[side][:, None] >= upper[:, :, None], chance[side][:, None], 0).max(2)
             for side in pairs.sides.T
         )
         counts = (upper > lower) & _differ(self.chances[first], self.chances[second])
-        self.differences = _sums(counts, second, first, upper, lower)
+        ranks = np.where(upper <= zero, [worse[first], worse[second]], [second, first])
+        self.differences = _sums(counts, *ranks, upper, lower)
         self.tied: Bools = counts.sum(axis=1) == 0
         # +1 where the second lottery is less likely to pay zero, -1 where the first is.
-        from_zero = counts & (lower == 0) & self.has_zero
+        from_zero = counts & (lower == 0) & (not self.has_losses)
         self.safer: Ints = (np.sign(second - first) * from_zero).sum(axis=1)
+
+        best, worst = np.where(own < len(self.prizes), own, 0).max(axis=1), own.min(axis=1)
+        certain = np.full_like(best, len(self.chances) - 1)
+        terms = np.column_stack([certain, np.zeros_like(best), best, worst])
+        self.spans = Sums(np.arange(len(terms)) + 1, terms)  # u(best) - u(worst) of each pair
 
     def __len__(self) -> int:
         return len(self.tied)

@@ -1,8 +1,8 @@
-"""A model of noisy choice: a utility, a weighting function, and logit noise on their value.
+"""A model of noisy choice: a utility, a weighting function, a kind of noise and a link.
 
-A *point* holds a model's parameters as the search sees them, a column a fit: the utility's, the
-weighting's (logged where declared so), and last the log of the precision 1/mu, with money in
-the battery's unit.
+A *point* holds a model's parameters as the search sees them, a column a fit: each of
+`parameters` on its own scale, and last the log of the precision 1/mu. In a point, money is
+measured in the battery's unit.
 """
 
 from collections.abc import Mapping
@@ -13,131 +13,146 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from choicescope.arrays import Floats, Ints
-from choicescope.preferences.battery import Battery, Sums, add_terms
-from choicescope.preferences.families import Crra, Parameter, Prelec, Unweighted, Utility, Weighting
+from choicescope.data.pairs import Pairs
+from choicescope.preferences.battery import Battery
+from choicescope.preferences.noise import TREMBLE, Fechner, Link, Noise, trembled
+from choicescope.preferences.parameters import Parameter
+from choicescope.preferences.utility import BELOW_ONE, LossAverse, Utility
+from choicescope.preferences.valuation import Valuation
+from choicescope.preferences.weighting import Weighting, weigh
 
-SURE = 1e6  # log-odds that stand for infinity, and still give 0 when multiplied by 0
 NOISELESS = 690.0  # the log precision that stands for mu = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """`ranges` replaces the families' own, by name. Equal ends fix a parameter, or mu."""
+
     utility: Utility
     weighting: Weighting
-    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # else the family's
+    noise: Noise = field(default_factory=Fechner)
+    link: Link | None = None
+    tremble: bool = False
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
-        """Those of preferences, which is all but mu."""
-        declared = (*self.utility.parameters, *self.weighting.parameters)
-        ends = [self.ranges.get(item.name, (item.low, item.high)) for item in declared]
-        return tuple(
-            replace(item, low=low, high=high)
-            for item, (low, high) in zip(declared, ends, strict=True)
-        )
+        """All but mu."""
+        found = [*self.utility.parameters, *self.weighting.parameters, *[TREMBLE] * self.tremble]
+        for place, item in enumerate(found):
+            low, high = self.ranges.get(item.name, (item.low, item.high))
+            if place == 0 and self.ceiling < np.inf:
+                high = min(high, self.ceiling * BELOW_ONE)
+            found[place] = replace(item, low=min(low, high), high=high)
+        return tuple(found)
 
-    def to_search(self, values: ArrayLike) -> Floats:
-        """Rows of preference parameters, as they stand in a point."""
-        rows = zip(self.parameters, np.asarray(values, dtype=float), strict=True)
-        return np.array([np.log(row) if item.logged else row for item, row in rows])
+    @property
+    def ceiling(self) -> float:
+        """What the first parameter must stay below, for utility to start from u(0) = 0."""
+        if self.utility.parameters[0].allowed[1] == 1:
+            return 1.0
+        return self.utility.zero_limit if self.losses or self.noise.needs_positive else np.inf
+
+    @property
+    def losses(self) -> bool:
+        return isinstance(self.utility, LossAverse)
+
+    @property
+    def fixed_mu(self) -> float | None:
+        return self.ranges["mu"][0] if "mu" in self.ranges else None
+
+    @property
+    def trembles(self) -> bool:
+        return self.tremble and self.parameters[-1].high > 0
+
+    @cached_property
+    def free(self) -> Ints:
+        """The rows of a point that are estimated."""
+        return np.flatnonzero([*(item.free for item in self.parameters), self.fixed_mu is None])
+
+    def battery(self, pairs: Pairs, wealth: float = 0.0) -> Battery:
+        """A value that is fixed in the data's money rules out measuring money in another unit."""
+        fixed = any(item.per_money and not item.free and item.low for item in self.parameters)
+        return Battery(pairs, wealth, rescale=not fixed and self.fixed_mu is None)
+
+    def bounds(self) -> Floats:
+        """[parameter, low or high], as they stand in a point."""
+        return np.array([item.to_search((item.low, item.high)) for item in self.parameters])
 
     def preferences(self, point: Floats) -> list[Floats]:
-        rows = zip(self.parameters, point, strict=False)
-        return [np.exp(row) if item.logged else row for item, row in rows]
+        """Each of `parameters`, with money in the battery's unit."""
+        return [item.from_search(row) for item, row in zip(self.parameters, point, strict=False)]
+
+    def tastes(self, point: Floats) -> list[Floats]:
+        return self.preferences(point)[: len(self.utility.parameters)]
 
     def point(self, battery: Battery, **values: ArrayLike) -> Floats:
-        """The point with these parameters, by name; mu is on the paper's scale."""
-        names = [item.name for item in self.parameters]
-        *rows, mu = np.broadcast_arrays(*(np.atleast_1d(values[name]) for name in (*names, "mu")))
-        point = np.vstack([self.to_search(rows), np.zeros(len(mu))])
+        """The point with these parameters and this mu, by name, in the data's money."""
+        names = [*(item.name for item in self.parameters), "mu"]
+        *rows, mu = np.broadcast_arrays(*(np.array(values[name], float, ndmin=1) for name in names))
+        count = len(self.utility.parameters)
+        rows[:count] = self.utility.rescaled(1 / battery.unit, *rows[:count])
         with np.errstate(divide="ignore"):
-            point[-1] = np.minimum(self._log_unit(battery, point) - np.log(mu), NOISELESS)
-        return point
+            precision = self.noise.log_unit(self.utility, battery.unit, rows[:count]) - np.log(mu)
+        searched = [item.to_search(row) for item, row in zip(self.parameters, rows, strict=True)]
+        return np.array([*searched, np.minimum(precision, NOISELESS)])
 
-    def log_mu(self, battery: Battery, point: Floats) -> Floats:
-        """On the paper's scale, with money in the data's units."""
-        return np.where(point[-1] < NOISELESS, self._log_unit(battery, point) - point[-1], -np.inf)
+    def estimates(self, battery: Battery, point: Floats) -> Floats:
+        """The inverse of `point`: each of `parameters`, then mu."""
+        rows, tastes = self.preferences(point), self.tastes(point)
+        rows[: len(tastes)] = self.utility.rescaled(battery.unit, *tastes)
+        mu = np.exp(self.noise.log_unit(self.utility, battery.unit, tastes) - point[-1])
+        return np.array([*rows, np.where(point[-1] < NOISELESS, mu, 0.0)])
 
-    def _log_unit(self, battery: Battery, point: Floats) -> Floats:
-        prizes = np.array([[0.5], [1.0], [0.5 * battery.unit], [battery.unit]])
-        u = self.utility.values(prizes, *self._split(point)[0])[0]
-        return np.asarray(np.log(u[3] - u[2]) - np.log(u[1] - u[0]))
+    def index(self, battery: Battery, point: Floats, anchor: Ints | None = None) -> Floats:
+        """[derivative, pair, fit]: by the utility's and the weighting's rows, then the index."""
+        valuation = Valuation(battery, self.utility, self.weighting, self.preferences(point))
+        with np.errstate(over="ignore", invalid="ignore"):  # for derivatives at mu = 0
+            index = self.noise.index(valuation, np.exp(point[-1]), anchor)
+            for item, row, slopes in zip(self.parameters, point, index[:-1], strict=False):
+                if item.scale != "linear":
+                    slopes *= item.slope(row)
+        return index
 
-    def log_span(self, battery: Battery, point: Floats, anchor: Ints) -> Floats:
-        """The log of the rise in utility from each fit's `anchor` prize to the largest."""
-        u = self.utility.values(battery.prizes[[0, 1, -1], None], *self._split(point)[0])[0]
-        return np.asarray(np.log(u[-1] - np.where(anchor, u[1], u[0])))
+    def linked(self, index: Floats, point: Floats) -> tuple[Floats, Floats | None, list[Floats]]:
+        """Log-odds, their derivative by the index unless that is 1, and by any tremble."""
+        odds, by_index = self.link(index) if self.link else (index, None)
+        if not self.tremble:
+            return odds, by_index, []
+        odds, by_odds, by_tremble = trembled(odds, point[-2])
+        return odds, by_odds if by_index is None else by_odds * by_index, [by_tremble]
 
-    def log_odds(self, battery: Battery, point: Floats, anchor: Ints | None = None) -> Floats:
-        """[parameter, pair, fit]: derivatives of the log-odds of choosing the second lottery.
-
-        The last, by the log precision, equals the log-odds itself. With `anchor`, precision is
-        taken relative to `log_span`, which makes it nearly independent of risk aversion.
-        """
-        u, du, w, dw, ruinous = self._tables(battery, point)
-        scale, dlog_scale = np.exp(point[-1]), np.zeros((len(du), point.shape[1]))
-        if anchor is not None:
-            span = u[-1] - np.where(anchor, u[1], u[0])
-            scale /= span
-            dlog_scale = (np.where(anchor, du[:, 1], du[:, 0]) - du[:, -1]) / span
-        odds = _add(battery.differences, u, du, w, dw, scale, dlog_scale)
-        if len(ruinous):
-            decided = np.flatnonzero(battery.safer)[:, None]
-            odds[-1, decided, ruinous] = SURE * battery.safer[decided]
-        return odds
+    def log_odds(
+        self, battery: Battery, point: Floats, anchor: Ints | None = None
+    ) -> tuple[Floats, Floats]:
+        """For the second lottery [pair, fit], and their derivatives by each row of the point."""
+        slopes = self.index(battery, point, anchor)  # the index is its own slope by log precision
+        odds, by_index, by_tremble = self.linked(slopes[-1], point)
+        if by_index is not None:
+            with np.errstate(over="ignore", invalid="ignore"):
+                slopes *= by_index
+        return odds, np.stack([*slopes[:-1], *by_tremble, slopes[-1]]) if by_tremble else slopes
 
     def probabilities(self, battery: Battery, point: Floats) -> Floats:
         """[pair, fit]: the chance of choosing the second lottery."""
-        return np.asarray(0.5 + 0.5 * np.tanh(0.5 * self.log_odds(battery, point)[-1]))
+        return np.asarray(0.5 + 0.5 * np.tanh(0.5 * self.log_odds(battery, point)[0]))
 
     def certainty_equivalents(self, battery: Battery, point: Floats) -> Floats:
-        """[lottery, fit], in the data's units."""
-        u, du, w, dw, ruinous = self._tables(battery, point)
-        ones = np.ones(point.shape[1])
-        values = _add(battery.lotteries, u, du[:0], w, dw[:0], ones, ones[None])[0]
-        money = self.utility.money(values, *self._split(point)[0])
-        money[np.ix_(battery.pays_zero, ruinous)] = 0.0
+        """[lottery, fit], in the data's money."""
+        valuation = Valuation(battery, self.utility, self.weighting, self.preferences(point))
+        money = valuation.equivalents(derivatives=False)[0]
         money *= battery.unit
         money -= battery.wealth
         return money
 
-    def weights(self, chances: Floats, point: Floats) -> tuple[Floats, Floats]:
-        """Weights and their derivatives, for rising chances that start at 0 and end at 1."""
+    def weights(self, chances: Floats, point: Floats) -> Floats:
+        """For rising chances that start at 0 and end at 1."""
+        shapes = self.preferences(point)[len(self.utility.parameters) :]
         count = len(self.weighting.parameters)
-        w = np.zeros((len(chances), point.shape[1]))
-        dw = np.zeros((count, *w.shape))
-        w[1:-1], dw[:, 1:-1] = self.weighting.values(chances[1:-1, None], *self._split(point)[1])
-        w[-1] = 1.0
-        return w, dw
+        return weigh(self.weighting, chances, point.shape[1], *shapes[:count])[0]
 
-    def _split(self, point: Floats) -> tuple[list[Floats], list[Floats]]:
-        rows, count = self.preferences(point), len(self.utility.parameters)
-        return rows[:count], rows[count:]
-
-    def _tables(
-        self, battery: Battery, point: Floats
-    ) -> tuple[Floats, Floats, Floats, Floats, Ints]:
-        """Utilities and weights with their derivatives, and the fits whose u(0) is -infinity.
-
-        In those fits the step up from zero is left out here; callers put its limit in its place.
-        """
-        u, du = self.utility.values(battery.prizes[:, None], *self._split(point)[0])
-        w, dw = self.weights(battery.chances, point)
-        for item, row, slopes in zip(self.parameters, point, (*du, *dw), strict=False):
-            if item.logged:
-                slopes *= np.exp(row)
-        ruinous = np.flatnonzero(u[0] == -np.inf)
-        if len(ruinous):
-            u[0, ruinous], du[:, 0, ruinous] = u[1, ruinous], du[:, 1, ruinous]
-        return u, du, w, dw, ruinous
-
-
-def _add(sums: Sums, *arrays: Floats) -> Floats:
-    return add_terms(sums.ends, sums.terms, *map(np.ascontiguousarray, arrays))
-
-
-MODEL_LABELS = {"eut": "Expected utility (EUT)", "rdu": "Rank-dependent utility (RDU)"}
-
-
-def named_model(name: str, **ranges: tuple[float, float]) -> Model:
-    return Model(Crra(), {"eut": Unweighted, "rdu": Prelec}[name](), ranges)
+    def silence(self, point: Floats, fits: ArrayLike) -> None:
+        """Take all noise out of those fits."""
+        point[-1, np.asarray(fits)] = NOISELESS
+        if self.tremble:
+            point[-2, np.asarray(fits)] = 0.0

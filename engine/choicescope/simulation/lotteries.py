@@ -23,7 +23,7 @@ class Design:
     def mu_for(self, model: Model, point: Floats, money: Floats) -> Floats:
         """The mu that equals the utility of `money`, on top of the design's average prize."""
         average = float((self.prizes * self.probabilities).sum(axis=2).mean())
-        preferences = model.preferences(point)[: len(model.utility.parameters)]
+        preferences = model.tastes(point)
         u = model.utility.values(average + np.array([[-0.005], [0.005]]) * average, *preferences)[0]
         return np.asarray(money * (u[1] - u[0]) / (0.01 * average))
 

@@ -1,4 +1,4 @@
-"""DDoR, AWC and RWC: equations 5 to 8 of Alekseev, Harrison, Lau and Ross (2019)."""
+"""DDoR, AWC and RWC: equations 2 to 8 of Alekseev, Harrison, Lau and Ross (2019)."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,17 @@ from choicescope.arrays import Floats, Ints, kernel
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import Model
 
-TIE = 1e-12  # a stake below this share of the pair's largest prize is a tie
+TIE = 1e-12  # a shortfall below this share of the menu's largest prize is a tie
+
+
+@dataclass(frozen=True)
+class CostRule:
+    """The variants of the paper's sections 2.2 and 2.3."""
+
+    alphas: ArrayLike
+    actual: bool = False  # rationalize the choices made, not those that the model expects
+    unbounded: bool = False  # AWC is epsilon itself, not capped at each stake
+    step: float = 0.0  # raise epsilon in steps this long and interpolate; 0 is the limit of that
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,84 +32,116 @@ class Costs:
 
 @dataclass(frozen=True, eq=False)
 class Stakes:
-    """All that costs depend on. Each array is [fit, pair], with pairs in order of rising stake."""
+    """All that costs depend on, for menus of any size. A pair has one worse alternative."""
 
-    stake: Floats  # the gap between the two certainty equivalents
-    slip: Floats  # the chance of choosing the worse lottery
-    share: Floats  # the pair's share of all choices
+    shortfall: Floats  # [fit, alternative]: how far its certainty equivalent is below the best
+    mass: Floats  # [fit, alternative]: its share of all choices; 0 if it ties with the best
+    stake: Floats  # [fit, menu]: the largest shortfall in the menu
+    share: Floats  # [fit, menu]: the menu's share of all choices
 
-    def costs(self, alphas: ArrayLike) -> Costs:
-        targets = np.array(alphas, dtype=float, ndmin=1)
-        ddor, found = _costs(self.stake, self.slip, self.share, targets)
-        return Costs(ddor, *found)
+    @classmethod
+    def of(cls, shortfall: Floats, mass: Floats, stake: Floats, share: Floats) -> "Stakes":
+        """From [alternative, fit] and [menu, fit] arrays, and each menu's share.
+
+        The alternatives are put in order of rising shortfall, which `costs` relies on.
+        """
+        rows = np.ascontiguousarray(shortfall.T)
+        ordered = _in_order(rows, np.ascontiguousarray(mass), np.argsort(rows, axis=1))
+        menus = rows if stake is shortfall else np.ascontiguousarray(stake.T)
+        return cls(*ordered, menus, np.tile(share, (len(rows), 1)))
+
+    def costs(self, rule: CostRule) -> Costs:
+        alphas = np.array(rule.alphas, dtype=float, ndmin=1)
+        ddor, epsilon = _epsilons(self.shortfall, self.mass, alphas, float(rule.step))
+        awc, rwc = _averages(epsilon, self.stake, self.share)
+        return Costs(ddor, epsilon, epsilon if rule.unbounded else awc, rwc)
 
     def rationalized(self) -> Floats:
-        """rho(epsilon), with epsilon at each stake in turn."""
-        lost = self.slip * self.share
-        return np.asarray(1 - lost.sum(axis=1, keepdims=True) + lost.cumsum(axis=1))
+        """rho(epsilon), with epsilon at each shortfall in turn."""
+        return np.asarray(1 - self.mass.sum(axis=1, keepdims=True) + self.mass.cumsum(axis=1))
 
 
-def find_stakes(model: Model, battery: Battery, point: Floats, repeats: ArrayLike = 1) -> Stakes:
-    """The stakes under each column of `point`. Each pair was answered `repeats` times."""
+def find_stakes(
+    model: Model,
+    battery: Battery,
+    point: Floats,
+    repeats: ArrayLike = 1,
+    counts: Floats | None = None,
+) -> Stakes:
+    """For pairs, each answered `repeats` times, under each column of `point`.
+
+    With `counts` [2, pair, fit], those choices take the place of the model's probabilities.
+    """
     equivalents = model.certainty_equivalents(battery, point)
-    tails = np.abs(model.log_odds(battery, point)[-1])
-    np.exp(np.negative(tails, out=tails), out=tails)
-    ties = np.where(battery.tied, np.inf, TIE * battery.top_prizes)
-    stakes = _gaps(equivalents, battery.pairs.sides, ties)
-    shares = np.broadcast_to(repeats, len(battery)).astype(float)
-    return Stakes(*_in_order(stakes, np.argsort(stakes, axis=1), tails, shares / shares.sum()))
+    first, second = battery.pairs.sides.T
+    stakes = np.abs(equivalents[second] - equivalents[first])
+    stakes *= stakes > np.where(battery.tied, np.inf, TIE * battery.top_prizes)[:, None]
+    share = np.broadcast_to(repeats, len(battery)).astype(float)
+    total = share.sum()
+    if counts is None:
+        mass = np.abs(model.log_odds(battery, point)[0])
+        np.exp(np.negative(mass, out=mass), out=mass)
+        mass *= (share / total)[:, None] / (1 + mass)
+    else:
+        mass = np.where(equivalents[second] > equivalents[first], *counts.astype(float)) / total
+    return Stakes.of(stakes, mass, stakes, share / total)
 
 
 @kernel
-def _gaps(equivalents: Floats, sides: Ints, ties: Floats) -> Floats:
-    """[fit, pair], with 0 for a gap below its pair's value in `ties`."""
-    gaps = np.empty((equivalents.shape[1], len(sides)))
-    for pair in range(len(sides)):
-        first, second = equivalents[sides[pair, 0]], equivalents[sides[pair, 1]]
-        for fit in range(len(gaps)):
-            gap = abs(second[fit] - first[fit])
-            gaps[fit, pair] = gap if gap > ties[pair] else 0.0
-    return gaps
+def _in_order(shortfalls: Floats, masses: Floats, order: Ints) -> tuple[Floats, Floats]:
+    shortfall, mass = np.empty_like(shortfalls), np.empty_like(shortfalls)
+    for fit in range(len(shortfalls)):
+        for place in range(shortfalls.shape[1]):
+            which = np.uint64(order[fit, place])
+            shortfall[fit, place] = shortfalls[fit, which]
+            mass[fit, place] = masses[which, fit] if shortfalls[fit, which] > 0 else 0.0
+    return shortfall, mass
 
 
 @kernel
-def _in_order(
-    stakes: Floats, order: Ints, tails: Floats, shares: Floats
-) -> tuple[Floats, Floats, Floats]:
-    stake, slip, share = np.empty_like(stakes), np.empty_like(stakes), np.empty_like(stakes)
-    for fit in range(len(stakes)):
-        for place in range(len(shares)):
-            pair = np.uint64(order[fit, place])
-            stake[fit, place], share[fit, place] = stakes[fit, pair], shares[pair]
-            tail = tails[pair, fit]
-            slip[fit, place] = tail / (1 + tail) if stakes[fit, pair] > 0 else 0.0
-    return stake, slip, share
-
-
-@kernel
-def _costs(stake: Floats, slip: Floats, share: Floats, alphas: Floats) -> tuple[Floats, Floats]:
-    fits, pairs = stake.shape
-    ddor, found = np.empty(fits), np.zeros((3, len(alphas), fits))
-    # For epsilon at the stake in each place: sums over the pairs from that place up, or below it.
-    lost, weight, inverse = np.zeros(pairs + 1), np.zeros(pairs + 1), np.zeros(pairs + 1)
-    below = np.zeros(pairs + 1)
+def _epsilons(
+    shortfall: Floats, mass: Floats, alphas: Floats, step: float
+) -> tuple[Floats, Floats]:
+    fits, count = shortfall.shape
+    ddor, epsilon = np.empty(fits), np.zeros((len(alphas), fits))
+    lost = np.zeros(count + 1)  # 1 - rho, while epsilon is below the shortfall in that place
     for fit in range(fits):
-        stakes, slips, shares = stake[fit], slip[fit], share[fit]
-        for place in range(pairs):
-            below[place + 1] = below[place] + shares[place] * stakes[place]
-            down = pairs - 1 - place
-            lost[down] = lost[down + 1] + shares[down] * slips[down]
-            weight[down] = weight[down + 1] + shares[down]
-            inverse[down] = inverse[down + 1] + shares[down] / max(stakes[down], 1e-300)
+        for place in range(count - 1, -1, -1):
+            lost[place] = lost[place + 1] + mass[fit, place]
         ddor[fit] = 1 - lost[0]
         for target in range(len(alphas)):
-            # `lost` falls, so this counts the pairs that epsilon must cover.
-            covered, allowed = 0, 1 - alphas[target] + 1e-13
-            for place in range(pairs):
-                covered += lost[place] > allowed
-            if covered:
-                epsilon = stakes[covered - 1]
-                found[0, target, fit] = epsilon
-                found[1, target, fit] = below[covered] + epsilon * weight[covered]
-                found[2, target, fit] = min(1 - weight[covered] + epsilon * inverse[covered], 1.0)
-    return ddor, found
+            # `lost` falls, so this counts the alternatives that epsilon must cover.
+            covered, allowed = 0, 1 - alphas[target]
+            for place in range(count):
+                covered += lost[place] > allowed + 1e-13
+            if not covered:
+                continue
+            epsilon[target, fit] = shortfall[fit, covered - 1]
+            if step > 0:
+                # The first step at which rho reaches alpha, and the step before it.
+                end = step * np.ceil(epsilon[target, fit] / step * (1 - 1e-12))
+                low = high = 0
+                for place in range(count):
+                    low += shortfall[fit, place] * (1 - 1e-12) <= end - step
+                    high += shortfall[fit, place] * (1 - 1e-12) <= end
+                epsilon[target, fit] = end - step * (allowed - lost[high]) / (
+                    lost[low] - lost[high]
+                )
+    return ddor, epsilon
+
+
+@kernel
+def _averages(epsilon: Floats, stake: Floats, share: Floats) -> tuple[Floats, Floats]:
+    awc, rwc = np.zeros_like(epsilon), np.zeros_like(epsilon)
+    inverse = np.empty(stake.shape[1])
+    for fit in range(len(stake)):
+        stakes, shares = stake[fit], share[fit]
+        for menu in range(len(stakes)):
+            inverse[menu] = 1 / max(stakes[menu], 1e-150)
+        for target in range(len(epsilon)):
+            allowed, absolute, relative = epsilon[target, fit], 0.0, 0.0
+            for menu in range(len(stakes)):
+                absolute += shares[menu] * min(allowed, stakes[menu])
+                relative += shares[menu] * min(allowed * inverse[menu], 1.0)
+            awc[target, fit], rwc[target, fit] = absolute, min(relative, 1.0)
+    return awc, rwc

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from choicescope.analyses.declaration import Analysis, Example, View
 from choicescope.analyses.simulate import SimulationSettings, draw_sample
 from choicescope.analyses.welfare import figures, findings, tables
@@ -38,7 +36,7 @@ def analyse_welfare(
         settings.choice_model(),
         sample.fits,
         choices.subjects,
-        settings.alphas,
+        settings.rule(),
         settings.bootstrap,
         settings.resampling,
         job,
@@ -55,7 +53,7 @@ def _result(
     interval_note: str,
 ) -> Result:
     stakes = sample.stakes
-    found, curves = stakes.costs(settings.alphas), figures.cost_curves(stakes)
+    found, curves = stakes.costs(settings.rule()), figures.cost_curves(stakes, settings)
     subjects = tables.subject_frame(sample.estimates, found.ddor, choices.covariates)
     costs = tables.cost_frame(subjects, settings.alphas, found, intervals)
     main = costs[costs["alpha"] == settings.main_alpha]
@@ -86,7 +84,7 @@ def _result(
         ),
         arrays={
             "point": sample.point,
-            "stakes": np.stack([stakes.stake, stakes.slip, stakes.share]),
+            **vars(stakes),
             "curves": curves,
         },
         controls={"subject": Picker("Subject", choices.subjects), "alpha": alpha_slider(settings)},

@@ -1,6 +1,6 @@
 """Costs at any alpha, from the stakes that the result keeps."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
@@ -17,13 +17,17 @@ def alpha_slider(settings: WelfareSettings) -> Slider:
     return Slider("Share of choices to rationalize, α", tuple(values.tolist()), settings.main_alpha)
 
 
+def stakes_of(result: Result, subjects: slice = slice(None)) -> Stakes:
+    return Stakes(*(result.arrays[item.name][subjects] for item in fields(Stakes)))
+
+
 def costs_at(result: Result, alpha: float) -> pd.DataFrame:
     """Every subject's costs, with intervals if the analysis made them at this alpha."""
     if alpha in result.settings.alphas:
-        costs = result.table("welfare")
-        return costs[costs["alpha"] == alpha].reset_index(drop=True)
-    stakes = Stakes(*result.arrays["stakes"])
-    return tables.cost_frame(result.table("subjects"), (alpha,), stakes.costs(alpha), None)
+        rows = result.table("welfare")
+        return rows[rows["alpha"] == alpha].reset_index(drop=True)
+    costs = stakes_of(result).costs(result.settings.rule(alpha))
+    return tables.cost_frame(result.table("subjects"), (alpha,), costs, None)
 
 
 def alpha_detail(choices: LotteryChoices, result: Result, selection: Selection) -> Page:

@@ -114,9 +114,9 @@ def ranked(
     return Figure("ranked", "Each subject's costs", tuple(panels), caption, doubts)
 
 
-def cost_curves(stakes: Stakes) -> Floats:
+def cost_curves(stakes: Stakes, settings: WelfareSettings) -> Floats:
     """[awc or rwc, quantile, alpha]: the 5th, 25th, 50th, 75th and 95th percentiles."""
-    costs = stakes.costs(CURVE_ALPHAS)
+    costs = stakes.costs(settings.rule(CURVE_ALPHAS))
     fitted = stakes.share.any(axis=1)
     levels = [0.05, 0.25, 0.5, 0.75, 0.95]
     return np.array(

@@ -5,7 +5,6 @@ import pandas as pd
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.estimation.subjects import COIN_LEVEL, STATUS_LABELS
-from choicescope.preferences.model import MODEL_LABELS
 from choicescope.results import Finding
 from choicescope.welfare.intervals import COVERAGE
 from choicescope.wording import counted, listed, number
@@ -49,10 +48,7 @@ def describe(
             f"{subjects['ddor'].median():.0%} of choices (DDoR)."
             + (f" Median estimates: {listed(medians)}." if medians else "")
         ),
-        Finding(
-            f"{MODEL_LABELS[settings.model]} with CRRA utility and logit noise, fitted to each "
-            f"subject: {choices.summary()}."
-        ),
+        Finding(f"{settings.describe_model()}, fitted to each subject: {choices.summary()}."),
         *(Finding(text, doubt=True) for text in doubts(subjects)),
     ]
     if choices.missing:
@@ -89,7 +85,7 @@ def status_doubt(subjects: pd.DataFrame) -> tuple[str, ...]:
 
 def interval_note(settings: WelfareSettings) -> str:
     how = {"model": "from the fitted model", "pairs": "of the subject's own choices"}
-    awc, rwc = COVERAGE[settings.model, settings.resampling]
+    awc, rwc = COVERAGE.get((settings.model, settings.resampling), (0, 0))
     return (
         "Intervals are nominal 95% percentile intervals from "
         f"{counted(settings.bootstrap, 'draw')} {how[settings.resampling]}. In simulations on the "

@@ -1,6 +1,6 @@
 """From a data set to every subject's fit and stakes, with no subject left out in silence."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 import pandas as pd
@@ -33,8 +33,8 @@ class Sample:
 
 
 def fit_sample(choices: LotteryChoices, settings: WelfareSettings, job: Job) -> Sample:
-    _check_prizes(choices, settings.wealth)
     model, count = settings.choice_model(), len(choices.subjects)
+    _check_prizes(choices, model, settings.wealth)
     groups = group_subjects(choices)
     if not groups:
         raise DataError("Every choice is missing. Check the column choice.")
@@ -44,20 +44,21 @@ def fit_sample(choices: LotteryChoices, settings: WelfareSettings, job: Job) -> 
             f"Subject {choices.subjects[widest.subjects[0]]} has {len(widest.repeats):,} distinct "
             f"pairs, and the limit is {MOST_PAIRS:,}. Check the column subject."
         )
-    require_identified(model, (Battery(group.pairs, settings.wealth) for group in groups))
+    require_identified(model, (model.battery(group.pairs, settings.wealth) for group in groups))
 
     point = np.full((len(model.parameters) + 1, count), np.nan)
-    stakes = np.zeros((3, count, len(widest.repeats)))
+    stakes = np.zeros((4, count, len(widest.repeats)))
 
     def work(group: Group) -> GroupFit | None:
-        battery = Battery(group.pairs, settings.wealth)
+        battery = model.battery(group.pairs, settings.wealth)
         group = _possible(model, group, battery)
         if not len(group.subjects):
             return None
         fit = fit_group(model, group, battery, job)
-        found = find_stakes(model, battery, fit.point, group.repeats)
+        counts = group.counts if settings.actual else None
+        found = find_stakes(model, battery, fit.point, group.repeats, counts)
         point[:, group.subjects] = fit.point
-        stakes[:, group.subjects, -len(battery) :] = found.stake, found.slip, found.share
+        stakes[:, group.subjects, -len(battery) :] = astuple(found)
         return fit
 
     tasks = [part for group in groups for part in group.split(SUBJECTS_A_TASK)]
@@ -80,12 +81,13 @@ def fit_sample(choices: LotteryChoices, settings: WelfareSettings, job: Job) -> 
 
 def _possible(model: Model, group: Group, battery: Battery) -> Group:
     """Those whose choices have a positive likelihood somewhere in the parameters' range."""
-    if model.parameters[0].low < model.utility.zero_limit:
+    unlimited = model.trembles or not model.noise.zero_decides
+    if unlimited or model.parameters[0].low < model.utility.zero_limit:
         return group
     return group.only(~risks_zero(battery, group.counts))
 
 
-def _check_prizes(choices: LotteryChoices, wealth: float) -> None:
+def _check_prizes(choices: LotteryChoices, model: Model, wealth: float) -> None:
     totals = np.where(choices.probabilities > 0, choices.prizes + wealth, 0.0)
 
     def refuse(cells: Bools, problem: str, advice: str) -> None:
@@ -97,11 +99,18 @@ def _check_prizes(choices: LotteryChoices, wealth: float) -> None:
             )
 
     refuse(
-        totals < 0,
+        (totals < 0) & (not model.losses),
         "A prize is negative" + (", even with background wealth," if wealth else ""),
-        "CRRA utility has no losses: set background wealth (wealth) to at least "
+        "Use prospect theory (model cpt), set background wealth (wealth) to at least "
         f"{wealth - totals.min():g}, or correct the prizes.",
     )
+    if model.noise.needs_positive:
+        refuse(
+            (totals.sum(axis=2, keepdims=True) == 0) & (choices.probabilities > 0),
+            "A lottery pays nothing for sure",
+            "Luce's ratio needs positive utilities: add background wealth, or use another noise.",
+        )
+    totals = np.abs(totals)
     smallest = max(PRIZES[0], totals.max() / WIDEST_PRIZE_RATIO)
     limits = (
         f"Positive prizes must lie from {PRIZES[0]:g} to {PRIZES[1]:g}, and within a factor "

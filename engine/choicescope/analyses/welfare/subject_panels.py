@@ -6,7 +6,7 @@ import pandas as pd
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.arrays import Floats
 from choicescope.data.lotteries import CHOICE_CODES
-from choicescope.estimation.likelihood import Likelihood
+from choicescope.estimation.likelihood import Frame, Likelihood
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import NOISELESS, Model
 from choicescope.results.figures import MUTED, Axis, Line, Mark, Panel, Points, Rule, Surface
@@ -44,14 +44,13 @@ def choice_panel(rows: pd.DataFrame, settings: WelfareSettings) -> Panel:
 
 
 def rho_panel(stakes: Stakes, alpha: float, epsilon: float, settings: WelfareSettings) -> Panel:
-    real = stakes.share[0] > 0
-    x = np.concatenate([[0], stakes.stake[0, real]])
-    rho = np.concatenate([stakes.costs(alpha).ddor, stakes.rationalized()[0, real]])
+    x = np.concatenate([[0], stakes.shortfall[0]])
+    rho = np.concatenate([[1 - stakes.mass.sum()], stakes.rationalized()[0]])
     marks = (Line(x, rho, steps=True), Rule("y", alpha, colour=MUTED), Rule("x", epsilon, colour=3))
     return Panel(
         f"ρ(ε) reaches α = {alpha:g} at ε = {number(epsilon)}",
         Axis(settings.in_money("Allowed loss ε")),
-        Axis("Share of choices rationalized", (0.48, 1.02)),
+        Axis("Share of choices rationalized", (min(rho[0], 0.5) - 0.02, 1.02)),
         marks,
     )
 
@@ -59,9 +58,10 @@ def rho_panel(stakes: Stakes, alpha: float, epsilon: float, settings: WelfareSet
 def utility_panel(
     model: Model, battery: Battery, point: Floats, settings: WelfareSettings
 ) -> Panel:
-    preferences = model.preferences(point)[: len(model.utility.parameters)]
+    preferences = model.tastes(point)
     at_prizes = model.utility.values(battery.prizes[:, None], *preferences)[0][:, 0]
-    prizes = battery.prizes[np.isfinite(at_prizes)]
+    offered = (battery.prizes != 0) | battery.pays_zero.any()
+    prizes = battery.prizes[np.isfinite(at_prizes) & offered]
     scaled = np.linspace(prizes[0], prizes[-1], 200)
     u = model.utility.values(scaled[:, None], *preferences)[0][:, 0]
     x = scaled * battery.unit - battery.wealth
@@ -78,43 +78,46 @@ def weighting_panel(model: Model, battery: Battery, point: Floats) -> Panel:
     chances, ends = np.linspace(0, 1, 201), np.array([0.0, 1.0])
     marks = (
         Line(ends, ends, dashed=True, width=1, colour=MUTED),
-        Line(chances, model.weights(chances, point)[0][:, 0]),
-        Points(battery.chances, model.weights(battery.chances, point)[0][:, 0], size=5),
+        Line(chances, model.weights(chances, point)[:, 0]),
+        Points(battery.chances, model.weights(battery.chances, point)[:, 0], size=5),
     )
-    title = "Probability weighting" + ("" if model.weighting.parameters else ": none under EUT")
+    title = "Probability weighting" + ("" if model.weighting.parameters else ": none")
     return Panel(title, Axis("Chance of a prize or better", UNIT), Axis("Weight", UNIT), marks)
 
 
 def likelihood_panels(likelihood: Likelihood, point: Floats, estimates: pd.Series) -> list[Panel]:
-    """Slices of the likelihood through the estimate: gamma by noise, then Prelec's a by b."""
-    model, subject = likelihood.model, np.zeros(1, dtype=int)
-    noiseless = point[-1, 0] == NOISELESS
-    centre = likelihood.anchored(point, subject)[:, 0]
-    centre[-1] = 7.0 if noiseless else max(centre[-1], -1.0)
-    names = [item.name for item in model.parameters]
+    """Slices through the estimate: the first parameter by noise, then the others two by two."""
+    model, last = likelihood.model, len(point) - 1
+    frame = Frame(likelihood, point, np.zeros(1, dtype=int))
+    noiseless, centre = point[-1, 0] == NOISELESS, frame.start[:, 0]
+    if last in model.free:
+        centre[-1] = 7.0 if noiseless else max(centre[-1], -1.0)
 
     def axis(i: int) -> Floats:
-        low, high = likelihood.low[i, 0], likelihood.high[i, 0]
-        if i == len(names):
+        if i == last:
             return np.linspace(centre[i] + 2.5, centre[i] - (6 if noiseless else 3), SURFACE_SIDE)
-        error = estimates[f"{names[i]}_se"]
-        if pd.notna(error) and not model.parameters[i].logged:
+        item, low, high = model.parameters[i], frame.low[i, 0], frame.high[i, 0]
+        if item.scale == "linear" and pd.notna(error := estimates[f"{item.name}_se"]):
             low, high = max(low, centre[i] - 6 * error), min(high, centre[i] + 6 * error)
         return np.linspace(low, high, SURFACE_SIDE)
 
     def shown(i: int, values: Floats) -> Floats:
-        if i == len(names):
+        if i == last:
             return -values / LN_10
-        return values / LN_10 if model.parameters[i].logged else values
+        return values / LN_10 if model.parameters[i].scale == "log" else values
 
-    labels = [f"log₁₀ of {item.label}" if item.logged else item.label for item in model.parameters]
-    labels.append("log₁₀ of μ / range of utility")
+    scales = {"linear": "{}", "log": "log₁₀ of {}", "asinh": "asinh of {}, rescaled"}
+    labels = [scales[item.scale].format(item.label) for item in model.parameters]
+    labels.append("log₁₀ of noise μ, rescaled")
+    order = [*model.free[:1], *model.free[1:][-1:], *model.free[1:-1]]
     panels = []
-    for across, up in [(0, len(names)), *([(1, 2)] if len(names) == 3 else [])]:
+    for across, up in zip(order[::2], [*order, *order[:1]][1::2], strict=False):
+        if across == up:
+            continue
         x, y = axis(across), axis(up)
         cells = np.repeat(centre[:, None], len(x) * len(y), axis=1)
         cells[[across, up]] = np.reshape(np.meshgrid(x, y), (2, -1))
-        values = likelihood.at(cells, subject.repeat(cells.shape[1]))[0].reshape(len(y), len(x))
+        values = frame.at(cells, np.zeros(cells.shape[1], dtype=int))[0].reshape(len(y), len(x))
         depth = np.maximum(values - estimates["loglik"], -SURFACE_DEPTH)
         marks: list[Mark] = [Surface(shown(across, x), shown(up, y), depth, label="Log-likelihood")]
         if not noiseless:

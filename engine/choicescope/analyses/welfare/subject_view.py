@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from choicescope.analyses.welfare.alpha_view import costs_at
+from choicescope.analyses.welfare.alpha_view import costs_at, stakes_of
 from choicescope.analyses.welfare.findings import money
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.analyses.welfare.subject_panels import (
@@ -21,7 +21,6 @@ from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
 from choicescope.results import Column, Finding, Page, Result, Selection, Table
 from choicescope.results.figures import Figure
-from choicescope.welfare.costs import Stakes
 from choicescope.wording import counted, number
 
 
@@ -36,11 +35,11 @@ def subject_detail(choices: LotteryChoices, result: Result, selection: Selection
 
     model, costs = settings.choice_model(), costs_at(result, alpha).iloc[place]
     (group,) = group_subjects(choices, place)
-    battery = Battery(group.pairs, settings.wealth)
+    battery = model.battery(group.pairs, settings.wealth)
     table = _choice_table(choices, place, battery, point, settings)
     panels = (
         choice_panel(table.frame, settings),
-        rho_panel(Stakes(*result.arrays["stakes"][:, [place]]), alpha, costs["epsilon"], settings),
+        rho_panel(stakes_of(result, slice(place, place + 1)), alpha, costs["epsilon"], settings),
         utility_panel(model, battery, point, settings),
         weighting_panel(model, battery, point),
         *likelihood_panels(Likelihood(model, battery, group.counts, Job()), point, estimates),
@@ -74,9 +73,9 @@ def _findings(
         if pd.notna(estimates[name])
     ]
     if estimates["status"] == "perfect":
-        parts.insert(
-            0, f"γ from {number(estimates['gamma_low'])} to {number(estimates['gamma_high'])}"
-        )
+        name, symbol = next(iter(symbols.items()))
+        low, high = (number(estimates[f"{name}_{end}"]) for end in ("low", "high"))
+        parts.insert(0, f"{symbol} from {low} to {high}")
     fit = (
         f"{', '.join(parts)}; log-likelihood {number(estimates['loglik'], 4)} and DDoR "
         f"{estimates['ddor']:.0%}, from {counted(estimates['choices'], 'choice')}."

@@ -87,20 +87,22 @@ def _alpha_digits(costs: pd.DataFrame) -> int:
 def subject_table(frame: pd.DataFrame, settings: WelfareSettings) -> Table:
     columns = {name: Column(name.capitalize(), digits=6) for name in frame.columns}
     labels = {item.name: item.symbol for item in settings.choice_model().parameters}
+    first = next(iter(labels))
     for name, symbol in (labels | {"mu": "μ"}).items():
         columns |= {name: Column(symbol), f"{name}_se": Column(f"SE of {symbol}", digits=2)}
     columns |= {
         "loglik": Column("Log-likelihood", digits=4),
         "ddor": Column("DDoR"),
         "coin_p_value": Column("p against a coin", digits=2),
-        "gamma_low": Column("γ from"),
-        "gamma_high": Column("γ to"),
+        f"{first}_low": Column(f"{labels[first]} from"),
+        f"{first}_high": Column(f"{labels[first]} to"),
     }
     notes = (
-        "γ is relative risk aversion and μ is noise, in units of x^(1-γ)/(1-γ). DDoR is the share "
-        "of choices expected to go to the better lottery. Standard errors come from the observed "
-        "information, with any parameter at a bound held fixed.",
-        "A perfect subject has no single γ: any from 'γ from' to 'γ to' can predict every choice.",
+        f"{'; '.join(item.label for item in settings.choice_model().parameters)}; noise μ. DDoR is "
+        "the share of choices expected to go to the better lottery. Standard errors come from the "
+        "observed information, with any parameter at a bound held fixed.",
+        f"A perfect subject has no single {labels[first]}: any in the range shown can predict "
+        "every choice.",
     )
     return Table("subjects", "Each subject's estimates", frame, columns, notes, "subject")
 
