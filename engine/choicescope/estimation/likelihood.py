@@ -83,9 +83,14 @@ class Frame:
         self.high[0, from_zero] = max(min(ends[0, 1], limit - ZERO_MARGIN), ends[0, 0])
         anchor = (~from_zero & (not battery.has_losses)).astype(int)
         self.anchor: Ints | None = anchor if model.fixed_mu is None else None
-        self.start = np.array(point, order="C")
-        self.start[:-1] = np.clip(point[:-1], self.low[:-1], self.high[:-1])
-        self.start[-1] += self._log_span(self.start, slice(None))
+        self.start = self.enter(point)
+
+    def enter(self, point: Floats, fits: Ints | slice = slice(None)) -> Floats:
+        """The coordinates of an ordinary point, which is first moved inside the bounds."""
+        moved = np.array(point, order="C")
+        moved[:-1] = np.clip(point[:-1], self.low[:-1, fits], self.high[:-1, fits])
+        moved[-1] += self._log_span(moved, fits)
+        return moved
 
     def at(self, moved: Floats, fits: Ints | slice = slice(None)) -> tuple[Floats, Floats, Floats]:
         anchor = None if self.anchor is None else self.anchor[fits]

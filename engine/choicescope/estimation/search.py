@@ -123,11 +123,12 @@ def make_grid(model: Model, battery: Battery) -> Grid:
 
 def _mesh(model: Model) -> Floats:
     """[parameter, region, cell]: evenly spaced values of all but the precision."""
-    plan, axes, parts = effort(model), [], []
+    plan, axes = effort(model), []
+    parts: list[int] = []
     for item in model.parameters:
         part = (math.ceil(item.regions * plan.thinning), plan.side) if item.free else (1, 1)
-        ends = np.clip(item.grid or (item.low, item.high), item.low, item.high)
-        axes.append(np.linspace(*item.to_search(ends), math.prod(part)))
+        low, high = item.to_search(np.clip(item.grid or (item.low, item.high), item.low, item.high))
+        axes.append(np.linspace(low, high, math.prod(part)))
         parts += part
     size = len(axes)
     mesh = np.reshape(np.meshgrid(*axes, indexing="ij"), (size, *parts))

@@ -1,6 +1,7 @@
 """Choosing a model by name: the settings that every analysis of a choice model shares."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -42,6 +43,13 @@ NOISES = {
     "luce": ("Luce", Luce()),
 }
 LINKS = {"logit": None, "probit": probit}
+PARTS: dict[str, Collection[str]] = {
+    "model": MODELS,
+    "utility": UTILITIES,
+    "weighting": WEIGHTINGS,
+    "noise": NOISES,
+    "link": LINKS,
+}
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?"
 
@@ -110,17 +118,15 @@ class ModelSettings(Settings):
 
     def named(self, words: str) -> Self:
         """These settings with the model that the words name, such as 'rdu tk contextual'."""
-        fields = {"model": MODELS, "utility": UTILITIES, "weighting": WEIGHTINGS}
-        fields |= {"noise": NOISES, "link": LINKS}
-        known = {word: name for name, table in fields.items() for word in table}
-        chosen: dict[str, str | bool] = {name: next(iter(table)) for name, table in fields.items()}
+        known = {word: name for name, table in PARTS.items() for word in table}
+        chosen: dict[str, str | bool] = {name: next(iter(table)) for name, table in PARTS.items()}
         chosen["tremble"], seen = False, set()
         for word in words.lower().split():
             name = "tremble" if word == "tremble" else known.get(word)
             if name is None or name in seen:
                 raise SettingsError(
                     f"The model {words.strip()!r} cannot have the word {word!r}. Use at most one "
-                    f"from each of: {'; '.join(map(', '.join, fields.values()))}; tremble."
+                    f"from each of: {'; '.join(map(', '.join, PARTS.values()))}; tremble."
                 )
             seen.add(name)
             chosen[name] = name == "tremble" or word

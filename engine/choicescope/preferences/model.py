@@ -140,7 +140,7 @@ class Model:
     def certainty_equivalents(self, battery: Battery, point: Floats) -> Floats:
         """[lottery, fit], in the data's money."""
         valuation = Valuation(battery, self.utility, self.weighting, self.preferences(point))
-        money = valuation.equivalents(derivatives=False)[0]
+        money: Floats = valuation.equivalents(derivatives=False)[0]
         money *= battery.unit
         money -= battery.wealth
         return money

@@ -122,7 +122,7 @@ class Luce(Noise):
 
 def _gaps(by_lottery: Floats, battery: Battery, precision: Floats) -> Floats:
     first, second = battery.pairs.sides.T
-    gaps = by_lottery.take(second, axis=1)
+    gaps: Floats = by_lottery.take(second, axis=1)
     gaps -= by_lottery.take(np.where(battery.tied, second, first), axis=1)
     gaps *= precision
     return gaps

@@ -34,7 +34,7 @@ class Parameter:
         values = np.asarray(values, dtype=float)
         if self.scale == "linear":
             return values
-        return np.log(values) if self.scale == "log" else np.arcsinh(values)
+        return np.asarray(np.log(values) if self.scale == "log" else np.arcsinh(values))
 
     def from_search(self, row: Floats) -> Floats:
         if self.scale == "linear":

@@ -167,7 +167,8 @@ class LossAverse(Utility):
 
     def marginal(self, prizes: Floats, *parameters: Floats) -> Floats:
         *shared, aversion = parameters
-        return self.gains.marginal(np.abs(prizes), *shared) * np.where(prizes < 0, aversion, 1.0)
+        factor = np.where(prizes < 0, aversion, 1.0)
+        return np.asarray(self.gains.marginal(np.abs(prizes), *shared) * factor)
 
     def rescaled(self, factor: float, *parameters: Floats) -> list[Floats]:
         return [*self.gains.rescaled(factor, *parameters[:-1]), parameters[-1]]
@@ -175,4 +176,4 @@ class LossAverse(Utility):
 
 def _logs(prizes: Floats) -> Floats:
     """With 0 in place of the log of 0, which each family treats apart."""
-    return np.log(np.where(prizes > 0, prizes, 1.0))
+    return np.asarray(np.log(np.where(prizes > 0, prizes, 1.0)))

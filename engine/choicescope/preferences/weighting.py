@@ -45,7 +45,7 @@ class Power(Weighting):
 class TverskyKahneman(Weighting):
     """p^g / (p^g + (1 - p)^g)^(1/g), after Tversky and Kahneman (1992). It rises for g >= 0.28."""
 
-    parameters = (_shape("tk_g", "Tversky-Kahneman g", low=0.28, lowest=0.28),)
+    parameters = (_shape("tk_g", "Weighting shape g", low=0.28, lowest=0.28),)
 
     def values(self, chances: Floats, *parameters: Floats) -> tuple[Floats, Floats]:
         g, log_p, log_q = parameters[0], np.log(chances), np.log1p(-chances)
@@ -61,8 +61,8 @@ class Prelec(Weighting):
     """exp(-b (-ln p)^a), after Prelec (1998)."""
 
     parameters: tuple[Parameter, ...] = (
-        _shape("prelec_a", "Prelec curvature a"),
-        _shape("prelec_b", "Prelec elevation b"),
+        _shape("prelec_a", "Weighting curvature a"),
+        _shape("prelec_b", "Weighting elevation b"),
     )
 
     def values(self, chances: Floats, *parameters: Floats) -> tuple[Floats, Floats]:

@@ -59,7 +59,7 @@ def _result(
     main = costs[costs["alpha"] == settings.main_alpha]
     doubts = findings.status_doubt(subjects)
     return Result(
-        title="Welfare costs of noise" + (" (simulated data)" if choices.simulated else ""),
+        title=findings.marked("Welfare costs of noise", choices),
         data_name=choices.name,
         settings=settings,
         seed=job.seed,
@@ -68,9 +68,7 @@ def _result(
             *findings.describe(choices, subjects, settings),
         ),
         figures=tuple(
-            replace(figure, title=f"{figure.title} (simulated data)")
-            if choices.simulated
-            else figure
+            replace(figure, title=findings.marked(figure.title, choices))
             for figure in (
                 figures.ranked(main, settings, interval_note, doubts),
                 figures.distributions(costs, settings, doubts),

@@ -34,11 +34,12 @@ def alpha_detail(choices: LotteryChoices, result: Result, selection: Selection) 
     settings, alpha = result.settings, selection["alpha"]
     costs = costs_at(result, alpha)
     note = "Intervals are shown at the levels of α in the settings." if settings.bootstrap else ""
+    shown = (
+        figures.ranked(costs, settings, note),
+        figures.against_alpha(result.arrays["curves"], settings, at=alpha),
+    )
     return Page(
         findings=findings.headline(costs, settings),
-        figures=(
-            replace(figures.ranked(costs, settings, note), name="ranked-at-alpha"),
-            figures.against_alpha(result.arrays["curves"], settings, at=alpha),
-        ),
+        figures=tuple(replace(item, title=findings.marked(item.title, choices)) for item in shown),
         tables=(tables.summary_table(costs, settings),),
     )

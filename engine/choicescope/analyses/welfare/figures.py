@@ -1,5 +1,7 @@
 """Figures 4 to 6 of the welfare paper."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -21,7 +23,7 @@ from choicescope.results.figures import (
     Segments,
 )
 from choicescope.welfare.costs import Stakes
-from choicescope.wording import number
+from choicescope.wording import counted, number
 
 MOST_ROWS = 4  # of distributions
 CURVE_ALPHAS = np.arange(500, 1000, 5) / 1000
@@ -109,7 +111,11 @@ def ranked(
                 )
         y = Axis("Percentile rank", limits=(-2, 102))
         title = f"{measure.upper()} at α = {alpha:g}"
-        panels.append(Panel(title, _axis(measure, settings), y, tuple(marks)))
+        x = _axis(measure, settings)
+        if measure == "awc" and (reach := 1.5 * values.max()) and (high > reach).any():
+            x, cut = replace(x, limits=(-0.02 * reach, reach)), int((high > reach).sum())
+            note += f" The AWC axis ends before {counted(cut, 'interval')} do{'es' * (cut == 1)}."
+        panels.append(Panel(title, x, y, tuple(marks)))
     caption = f"A point is a subject, from the lowest cost up. {note}".strip()
     return Figure("ranked", "Each subject's costs", tuple(panels), caption, doubts)
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from choicescope.analyses.welfare.settings import WelfareSettings
+from choicescope.data.dataset import DataSet
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.estimation.subjects import COIN_LEVEL, STATUS_LABELS
 from choicescope.results import Finding
@@ -10,8 +11,12 @@ from choicescope.welfare.intervals import COVERAGE
 from choicescope.wording import counted, listed, number
 
 
+def marked(title: str, data: DataSet) -> str:
+    return f"{title} (simulated data)" if data.simulated else title
+
+
 def money(amount: float, settings: WelfareSettings) -> str:
-    return f"{number(amount)} {settings.currency}".strip()
+    return f"{number(amount)} {settings.currency or 'in money'}"
 
 
 def headline(costs: pd.DataFrame, settings: WelfareSettings) -> tuple[Finding, ...]:
@@ -22,13 +27,15 @@ def headline(costs: pd.DataFrame, settings: WelfareSettings) -> tuple[Finding, .
         f"at stake, to rationalize {100 * costs['alpha'].iloc[0]:g}% of choices."
     )
     spread = (
-        f"The middle half of subjects have costs from {number(float(awc.quantile(0.25)))} to "
-        f"{money(float(awc.quantile(0.75)), settings)} (AWC), and from {rwc.quantile(0.25):.0%} to "
-        f"{rwc.quantile(0.75):.0%} (RWC)."
+        "For the middle half of subjects, the absolute welfare cost (AWC) is from "
+        f"{number(float(awc.quantile(0.25)))} to "
+        f"{money(float(awc.quantile(0.75)), settings)}, and the relative one (RWC) "
+        f"from {rwc.quantile(0.25):.0%} to "
+        f"{rwc.quantile(0.75):.0%}."
     )
     if 0 < len(ok) < awc.count():
         spread += (
-            f" Among the {len(ok):,} with status ok, the medians are "
+            f" Among the {len(ok):,} with a sound fit (status ok), the medians are "
             f"{money(ok['awc'].median(), settings)} and {ok['rwc'].median():.0%}."
         )
     return (Finding(lead), Finding(spread)) if awc.count() > 1 else (Finding(lead),)
@@ -38,9 +45,9 @@ def describe(
     choices: LotteryChoices, subjects: pd.DataFrame, settings: WelfareSettings
 ) -> tuple[Finding, ...]:
     medians = [
-        f"{item.symbol} {number(subjects[item.name].median())}"
+        f"{item.label[0].lower()}{item.label[1:]} = {number(subjects[item.name].median())}"
         for item in settings.choice_model().parameters
-        if subjects[item.name].count()
+        if item.free and subjects[item.name].count()
     ]
     found = [
         Finding(
@@ -80,7 +87,7 @@ def status_doubt(subjects: pd.DataFrame) -> tuple[str, ...]:
         .drop("ok", errors="ignore")
     )
     parts = [f"{count:,} {STATUS_LABELS[str(status)]}" for status, count in sorted(counts.items())]
-    return (f"Includes subjects whose status is not ok: {listed(parts)}.",) if parts else ()
+    return (f"Includes subjects with a doubtful fit: {listed(parts)}.",) if parts else ()
 
 
 def interval_note(settings: WelfareSettings) -> str:

@@ -119,7 +119,9 @@ def likelihood_panels(likelihood: Likelihood, point: Floats, estimates: pd.Serie
         cells[[across, up]] = np.reshape(np.meshgrid(x, y), (2, -1))
         values = frame.at(cells, np.zeros(cells.shape[1], dtype=int))[0].reshape(len(y), len(x))
         depth = np.maximum(values - estimates["loglik"], -SURFACE_DEPTH)
-        marks: list[Mark] = [Surface(shown(across, x), shown(up, y), depth, label="Log-likelihood")]
+        marks: list[Mark] = [
+            Surface(shown(across, x), shown(up, y), depth, label="Below the maximum")
+        ]
         if not noiseless:
             at_x, at_y = (shown(i, centre[[i]]) for i in (across, up))
             marks.append(Points(at_x, at_y, tips=("The estimate",), colour=3, size=8))

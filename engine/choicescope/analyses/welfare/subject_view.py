@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.welfare.alpha_view import costs_at, stakes_of
-from choicescope.analyses.welfare.findings import money
+from choicescope.analyses.welfare.findings import marked, money
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.analyses.welfare.subject_panels import (
     choice_panel,
@@ -17,6 +17,7 @@ from choicescope.arrays import Floats
 from choicescope.data.lotteries import CHOICE_CODES, LotteryChoices
 from choicescope.data.pairs import canonical_pairs, group_subjects
 from choicescope.estimation.likelihood import Likelihood
+from choicescope.estimation.subjects import STATUS_LABELS
 from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
 from choicescope.results import Column, Finding, Page, Result, Selection, Table
@@ -52,7 +53,9 @@ def subject_detail(choices: LotteryChoices, result: Result, selection: Selection
         caption += " Many parameters predict every choice; the curves show one such set."
     return Page(
         findings=_findings(estimates, costs, settings),
-        figures=(Figure("subject", f"Subject {estimates['subject']}", panels, caption),),
+        figures=(
+            Figure("subject", marked(f"Subject {estimates['subject']}", choices), panels, caption),
+        ),
         tables=(table,),
     )
 
@@ -82,11 +85,12 @@ def _findings(
     )
     if pd.notna(costs["awc_low"]):
         fit += (
-            f" Nominal 95% intervals: {number(costs['awc_low'])} to "
+            f" Nominal 95% intervals: AWC {number(costs['awc_low'])} to "
             f"{money(costs['awc_high'], settings)}, "
-            f"and {costs['rwc_low']:.0%} to {costs['rwc_high']:.0%}."
+            f"and RWC {costs['rwc_low']:.0%} to {costs['rwc_high']:.0%}."
         )
-    doubt = Finding(f"Status {estimates['status']}: {estimates['note']}.", doubt=True)
+    status = STATUS_LABELS[estimates["status"]]
+    doubt = Finding(f"{status.capitalize()}: {estimates['note']}.", doubt=True)
     return (Finding(lead), Finding(fit), *([doubt] if estimates["note"] else []))
 
 
