@@ -21,6 +21,13 @@ _HOMES = {
     "ConsistencySettings": "analyses.consistency",
     "analyse_consistency": "analyses.consistency",
     "check_garp": "consistency.subjects",
+    "Exclusion": "data.exclusions",
+    "Recipe": "importing.recipes",
+    "check_data": "data.checks",
+    "exclude": "data.exclusions",
+    "import_data": "importing.recipes",
+    "open_table": "importing.sources",
+    "read_recipe": "importing.recipes",
     "read_budgets": "importing.budgets",
     "read_data": "importing.tidy",
     "read_lotteries": "importing.lotteries",
@@ -45,9 +52,16 @@ if TYPE_CHECKING:
     from choicescope.analyses.welfare import WelfareSettings as WelfareSettings
     from choicescope.analyses.welfare import analyse_welfare as analyse_welfare
     from choicescope.consistency.subjects import check_garp as check_garp
+    from choicescope.data.checks import check_data as check_data
+    from choicescope.data.exclusions import Exclusion as Exclusion
+    from choicescope.data.exclusions import exclude as exclude
     from choicescope.errors import ChoicescopeError as ChoicescopeError
     from choicescope.importing.budgets import read_budgets as read_budgets
     from choicescope.importing.lotteries import read_lotteries as read_lotteries
+    from choicescope.importing.recipes import Recipe as Recipe
+    from choicescope.importing.recipes import import_data as import_data
+    from choicescope.importing.recipes import read_recipe as read_recipe
+    from choicescope.importing.sources import open_table as open_table
     from choicescope.importing.tidy import read_data as read_data
     from choicescope.jobs import Job as Job
     from choicescope.project import Project as Project

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from choicescope.errors import DataError
-from choicescope.importing import delimited, tables
+from choicescope.importing import grids, tables
 from choicescope.importing.tables import read_table
 
 CLEAN = "subject,prize,chance,town\n007,1500,0.125,Århus\n7,-2.5,0.5,Køge\nNA,3,1,São Paulo\n"
@@ -26,6 +26,8 @@ SAME = {
     "clean": CLEAN,
     "semicolons": CLEAN.replace(",", ";"),
     "tabs": CLEAN.replace(",", "\t"),
+    "spaces between cells": CLEAN.replace(",", "  ").replace("São Paulo", '"São Paulo"'),
+    "bars": CLEAN.replace(",", "|"),
     "decimal commas": EUROPEAN,
     "decimal commas and tabs": EUROPEAN.replace(";", "\t"),
     "quoted decimal commas": CLEAN.replace("0.125", '"0,125"').replace("-2.5", '"-2,5"'),
@@ -113,13 +115,14 @@ def test_missing_numbers(read):
         (b"\xef\xbb\xbf \n\n", "is empty"),
         ("subject,x,y\n", "no rows of data"),
         ("1,1,2,L\n4,5,6,R\n", "no header"),
-        ("subject x y\n1 2 3\n", "no header"),
         ("1,2,3\nsubject,x,y\n4,5,6\n", "Row 1 .* looks like data"),
         ("subject,x,X\n1,2,3\n", "more than one column named x"),
         ("subject,x,y\n1,2,3\n1,2,3\n1,2", "row 4, which has 2.* cut off"),
         ("subject,x,y\n1,2,3\n1,2,5,3\n1,2,3\n", "row 3, which has 4"),
         ("subject,x,y\n1,2,5,3\n", "4 cells, but its header has 3"),
         ('subject,x,y\n1,2,"a\n1,2,b\n', "Row 2 .* quotation mark"),
+        ('subject,x,y\n1,2,"a\n1,2,"b\n1,2,c\n', "Row 2 .* quotation mark"),
+        ("subject,x,y\n" + "1,2,3\n" * 300 + "1,2,3,4,5\n", "row 302, which has 5"),
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "Save the table as CSV"),
         (bytes(range(256)), "Save the table as CSV"),
     ],
@@ -136,9 +139,9 @@ def test_paths_that_are_no_file(tmp_path):
         read_table(tmp_path / "absent.csv")
 
 
-@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_ROWS", "MOST_COLUMNS"])
+@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_ROWS", "MOST_COLUMNS", "MOST_CELLS"])
 def test_limits(read, monkeypatch, limit):
-    monkeypatch.setattr(delimited, limit, 2)
+    monkeypatch.setattr(grids, limit, 2)
     with pytest.raises(DataError, match="which is the limit"):
         read(CLEAN)
 

@@ -1,8 +1,8 @@
 """What every kind of data set has."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields
-from typing import ClassVar
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,25 @@ class DataSet(ABC):
     def simulated(self) -> bool:
         """Simulators add this column, so that the label travels with the file."""
         return "simulated" in self.covariates and bool(self.covariates["simulated"].eq("yes").any())
+
+    @property
+    def currency(self) -> str:
+        """From a column `currency` with one value throughout, or else ''."""
+        units = self.covariates["currency"].unique() if "currency" in self.covariates else ()
+        return units[0] if len(units) == 1 and isinstance(units[0], str) else ""
+
+    def only(self, rows: Bools) -> Self:
+        """Those rows, and the subjects who have any. Every array and frame has a row a row."""
+        kept: dict[str, Any] = {}
+        for item in fields(self):
+            value = getattr(self, item.name)
+            if isinstance(value, np.ndarray):
+                kept[item.name] = value[rows]
+            elif isinstance(value, pd.DataFrame) and item.name != "covariates":
+                kept[item.name] = value[rows].reset_index(drop=True)
+        left, kept["subject"] = np.unique(self.subject[rows], return_inverse=True)
+        kept["subjects"] = tuple(self.subjects[at] for at in left)
+        return replace(self, **kept, covariates=self.covariates.iloc[left].reset_index(drop=True))
 
     def where(self, rows: Bools) -> str:
         """'3 rows (first: row 14, subject 7)', for a message about those rows."""

@@ -2,9 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -12,24 +14,52 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from choicescope.arrays import Bools, Floats, Ints
+from choicescope.importing.problems import Place
 
 # How spreadsheets, R, pandas and Stata write a missing number or choice, in lower case.
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "."})
+MISSING = frozenset(
+    {"", "na", "n/a", "#n/a", "nan", "null", ".", *(f".{letter}" for letter in ascii_lowercase)}
+)
 
 _SPACES = " \u00a0\u202f'\u2019"  # these only ever group thousands
 _GROUPING = {".": "," + _SPACES, ",": "." + _SPACES}
 _SPELLING = {
-    mark: re.compile(
-        rf"[-+\u2212]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{grouping}]\d{{3}})+)"
-        rf"([{mark}]\d*)?([eE][-+]?\d+)?",
-        re.ASCII,
-    )
+    mark: rf"[-+\u2212]?(?=[{mark}]?\d)(?:\d*|[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}})+)"
+    rf"(?:[{mark}]\d*)?(?:[eE][-+]?\d+| *%)?"
     for mark, grouping in _GROUPING.items()
+}
+_IS_NUMBER = {mark: re.compile(form, re.ASCII).fullmatch for mark, form in _SPELLING.items()}
+_IS_PLAIN = re.compile(r"-?\d+\.?\d*", re.ASCII).fullmatch
+# These two search all of a column's texts at once, a line each.
+_TWOFOLD = re.compile(r"^[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}(?:[eE][-+]?\d+| *%)?$", re.ASCII | re.M)
+_PROVES = {
+    mark: re.compile(rf"^(?!{_SPELLING[other]}$){_SPELLING[mark]}$", re.ASCII | re.M)
+    for mark, other in (".,", ",.")
 }
 _TO_PYTHON = {
-    mark: str.maketrans({"\u2212": "-", mark: ".", **dict.fromkeys(grouping)})
+    mark: str.maketrans({"\u2212": "-", mark: ".", "%": "e-2", **dict.fromkeys(grouping)})
     for mark, grouping in _GROUPING.items()
 }
+
+
+def _nowhere(row: int) -> Place | None:
+    return None
+
+
+class _Counting(Sequence[str]):
+    """'1', '2', '3', ..., spelled only if asked for."""
+
+    def __init__(self, size: int) -> None:
+        self._numbers = range(1, size + 1)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, at: Any) -> Any:
+        return str(self._numbers[at])
+
+    def __iter__(self) -> Iterator[str]:
+        return map(str, self._numbers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +67,20 @@ class Cells:
     """Each distinct text is kept, and read as a number, only once: experiments repeat a lot."""
 
     codes: Ints  # for each row, its place in `texts`
-    texts: tuple[str, ...]  # without the spaces around them
-    typed: frozenset[str] = frozenset()  # texts made from a data frame's numbers: never in doubt
+    texts: Sequence[str]  # those in use, without the spaces around them
+    settled: Mapping[str, str] = field(default_factory=dict)  # the mark of a text such as 1,500
+    labels: Mapping[str, str] = field(default_factory=dict)  # Stata's or SPSS's, by text
+    name: str = ""  # as the file writes it
+    about: str = ""  # the variable's label
+    place: Callable[[int], Place | None] = _nowhere  # where a row's cell came from
 
     @classmethod
     def of(cls, codes: Ints, texts: Iterable[str], typed: Iterable[str] = ()) -> "Cells":
-        """From texts that may repeat, or differ only in the spaces around them."""
+        """From texts that may repeat. Those `typed` were numbers, and so are never in doubt."""
         places: dict[str, int] = {}
         merged = [places.setdefault(text.strip(), len(places)) for text in texts]
-        return cls(np.array(merged, dtype=np.intp)[codes], tuple(places), frozenset(typed))
+        settled = dict.fromkeys(_TWOFOLD.findall("\n".join(typed)), ".")
+        return cls(np.array(merged, dtype=_narrow(len(places)))[codes], tuple(places), settled)
 
     @classmethod
     def of_series(cls, series: "pd.Series[Any]") -> "Cells":
@@ -53,47 +88,133 @@ class Cells:
             codes, values = pd.factorize(series, use_na_sentinel=False)
         except TypeError:  # lists and the like, which cannot be hashed
             codes, values = pd.factorize(series.astype(str), use_na_sentinel=False)
-        texts = ["" if pd.isna(value) is True else _spell(value) for value in values.array]
+        texts = ["" if pd.isna(value) is True else spell(value) for value in values.array]
         typed = [text for text, at in zip(texts, values, strict=True) if not isinstance(at, str)]
         return cls.of(codes, texts, typed)
 
+    @classmethod
+    def of_numbers(cls, numbers: Floats) -> "Cells":
+        """To 13 digits, so that 1 - 0.7 is the 0.3 that a person would have typed."""
+        codes, values = pd.factorize(numbers, use_na_sentinel=False)
+        texts = ["" if math.isnan(value) else f"{value:.13g}" for value in values.tolist()]
+        return cls.of(codes, texts, texts)
+
+    @classmethod
+    def repeated(cls, text: str, rows: int) -> "Cells":
+        return cls.of(np.zeros(rows, dtype=np.int8), [text], [text])
+
+    @classmethod
+    def counting(cls, rows: int) -> "Cells":
+        return cls(np.arange(rows, dtype=_narrow(rows)), _Counting(rows))
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Cells"]) -> "Cells":
+        """One under another."""
+        starts = np.cumsum([0, *(len(part.texts) for part in parts)], dtype=np.int32)
+        codes = np.concatenate([part.codes + at for part, at in zip(parts, starts, strict=False)])
+        whole = cls.of(codes, (text for part in parts for text in part.texts))
+        marks: dict[str, set[str]] = {}
+        for part in parts:
+            for text in part.twofold:
+                marks.setdefault(text, set()).update(part.settled.get(text, ".,"))
+        firsts = np.cumsum([0, *(len(part.codes) for part in parts)])
+        places = [part.place for part in parts]
+
+        def place(row: int) -> Place | None:
+            at = int(np.searchsorted(firsts, row, side="right")) - 1
+            return places[at](row - int(firsts[at]))
+
+        return replace(
+            whole,
+            settled={text: min(found) for text, found in marks.items() if len(found) == 1},
+            labels=parts[0].labels if all(x.labels == parts[0].labels for x in parts) else {},
+            name=next((part.name for part in parts if part.name), ""),
+            about=parts[0].about,
+            place=place,
+        )
+
+    def take(self, rows: Ints) -> "Cells":
+        codes, texts, source = self.codes[rows], self.texts, self.place
+        used = np.zeros(len(texts), dtype=bool)
+        used[codes] = True
+        if not used.all():
+            codes = (np.cumsum(used) - 1).astype(codes.dtype)[codes]
+            texts = tuple(compress(texts, used.tolist()))
+        return replace(self, codes=codes, texts=texts, place=lambda row: source(int(rows[row])))
+
+    def recoded(self, texts: Iterable[str]) -> "Cells":
+        """With each of its texts replaced."""
+        return replace(Cells.of(self.codes, texts), name=self.name, place=self.place)
+
+    def worded(self) -> "Cells":
+        """Labels in place of codes, if every code has a label of its own."""
+        if not self.labels:
+            return self
+        words = [text if text.lower() in MISSING else self.labels.get(text) for text in self.texts]
+        whole = None not in words and len(set(words)) == len(words)
+        return self.recoded(map(str, words)) if whole else self
+
+    def text(self, row: int) -> str:
+        return self.texts[int(self.codes[row])]
+
     def rows(self) -> NDArray[np.object_]:
-        return np.array(self.texts, dtype=object)[self.codes]
+        return np.array(list(self.texts), dtype=object)[self.codes]
 
     @property
     def empty(self) -> Bools:
-        return np.array([not text for text in self.texts], dtype=bool)[self.codes]
+        if "" not in self.texts:
+            return np.zeros(len(self.codes), dtype=bool)
+        return np.asarray(self.codes == self.texts.index(""))
 
     @cached_property
-    def missing(self) -> Bools:
-        return np.array([text.lower() in MISSING for text in self.texts], dtype=bool)[self.codes]
-
-    @cached_property
-    def readings(self) -> dict[str, Floats]:
-        """Each text's value under each decimal mark, or NaN where it is then no number."""
-        return {
-            mark: np.array(
-                [_read(text, "." if text in self.typed else mark) for text in self.texts]
-            )
-            for mark in ".,"
-        }
+    def absent(self) -> Bools:
+        """For each text, whether it says that the value is missing."""
+        return np.array([len(x) < 5 and x.lower() in MISSING for x in self.texts], dtype=bool)
 
     @property
+    def missing(self) -> Bools:
+        return self.absent[self.codes]
+
+    @cached_property
+    def twofold(self) -> list[str]:
+        """The texts, such as 1,500, that are a number under either decimal mark."""
+        return _TWOFOLD.findall("\n".join(self.texts))
+
+    @cached_property
     def marks(self) -> set[str]:
         """The decimal marks that some cell proves, as 0,5 and 1.25 do but 1.250 does not."""
-        point, comma = (np.isnan(self.readings[mark]) for mark in ".,")
-        return {mark for mark, only in ((".", comma & ~point), (",", point & ~comma)) if only.any()}
+        lines = "\n".join(self.texts)
+        return {mark for mark in ".," if mark in lines and _PROVES[mark].search(lines)}
+
+    @cached_property
+    def values(self) -> Floats:
+        """Each text's number, or NaN."""
+        marks = self.settled
+        values = np.array([_read(text, marks.get(text, ".,")) for text in self.texts], dtype=float)
+        return np.where(np.isfinite(values), values, np.nan)
+
+    @property
+    def unsettled(self) -> Bools:
+        """For each text, whether it could be two numbers."""
+        open_ = set(self.twofold) - self.settled.keys()
+        if not open_:
+            return np.zeros(len(self.texts), dtype=bool)
+        return np.array([text in open_ for text in self.texts])
 
 
-def _spell(value: object) -> str:
+def spell(value: object) -> str:
     """Python's shortest spelling of a float reads back exactly. The id 7.0 is 7."""
     return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
 
 
-def _read(text: str, mark: str) -> float:
-    if text.endswith("%"):
-        return _read(text[:-1].rstrip() + "e-2", mark) if text.count("%") == 1 else math.nan
-    if not _SPELLING[mark].fullmatch(text):
-        return math.nan
-    value = float(text.translate(_TO_PYTHON[mark]))
-    return value if math.isfinite(value) else math.nan
+def _narrow(count: int) -> type[np.signedinteger[Any]]:
+    return np.int8 if count < 2**7 else np.int16 if count < 2**15 else np.int32
+
+
+def _read(text: str, marks: str) -> float:
+    if marks != "," and _IS_PLAIN(text):
+        return float(text)
+    for mark in marks:
+        if _IS_NUMBER[mark](text):
+            return float(text.translate(_TO_PYTHON[mark]))
+    return math.nan

@@ -7,6 +7,7 @@ import numpy as np
 from choicescope.arrays import Floats
 from choicescope.data.lotteries import CHOICE_CODES, LotteryChoices
 from choicescope.errors import DataError
+from choicescope.importing.problems import Problems
 from choicescope.importing.tables import Source, SourceTable, natural_order, read_table
 
 MOST_OUTCOMES = 100
@@ -26,23 +27,35 @@ def lotteries_from(table: SourceTable) -> LotteryChoices:
     slots = [_slots(table, side) for side in _SIDES]
     used = ["subject", *(column for side in slots for slot in side for column in slot), "choice"]
     table.require(*used)
-    common = table.common_fields([*used, "problem", "list"])
 
+    problems = Problems()
+    with problems.gather():
+        common = table.common_fields([*used, "problem", "list"])
     prizes = np.zeros((len(table), 2, max(map(len, slots))))
     probabilities = np.zeros_like(prizes)
     for side, own in enumerate(slots):
+        before, totals = len(problems), np.zeros(len(table))
         for slot, columns in enumerate(own):
-            prizes[:, side, slot], probabilities[:, side, slot] = _outcome(table, *columns)
-        totals = probabilities[:, side].sum(axis=1)
-        _check_totals(table, totals, _SIDES[side], [column for _, column in own])
-        # A sum that is 1 but for rounding is left alone, so that data reads back exactly.
-        probabilities[:, side] /= np.where(np.abs(totals - 1) > 1e-13, totals, 1)[:, None]
+            with problems.gather():
+                prizes[:, side, slot], chances = _outcome(table, *columns)
+                probabilities[:, side, slot] = chances
+                totals += chances
+        if len(problems) > before:
+            continue
+        with problems.gather():
+            _check_totals(table, totals, _SIDES[side], [column for _, column in own])
+            # A sum that is 1 but for rounding is left alone, so that data reads back exactly.
+            inexact = np.flatnonzero(np.abs(totals - 1) > 1e-13)
+            probabilities[inexact, side] /= totals[inexact, None]
+    with problems.gather():
+        right = _choices(table)
+    problems.raise_any()
 
     return LotteryChoices(
         **common,
         prizes=prizes,
         probabilities=probabilities,
-        right=_choices(table),
+        right=right,
         labels=table.labels("problem", "list"),
     )
 
@@ -62,20 +75,21 @@ def _outcome(table: SourceTable, amount: str, probability: str) -> tuple[Floats,
     prizes = table.numbers(amount, optional=True)
     chances = table.numbers(probability, optional=True)
     if (wrong := (chances < 0) | (chances > 1 + SUM_TOLERANCE)).any():
-        raise DataError(
+        table.refuse(
+            probability,
+            wrong,
             f"Column {probability} holds {table.first_text(probability, wrong)}, which is not a "
-            f"probability, in {table.where(wrong)}. Write numbers from 0 to 1: 0.25 for 25%."
+            "probability, in {where}. Write numbers from 0 to 1: 0.25 for 25%.",
         )
+    used = chances > 0
     for given, absent, wrong in (
-        (f"an amount in {amount}", probability, (np.abs(prizes) > 0) & np.isnan(chances)),
-        (f"a probability in {probability}", amount, (chances > 0) & np.isnan(prizes)),
+        (f"an amount in {amount}", probability, np.isnan(chances) & (np.abs(prizes) > 0)),
+        (f"a probability in {probability}", amount, used & np.isnan(prizes)),
     ):
-        if wrong.any():
-            raise DataError(
-                f"There is {given} but nothing in {absent}, in {table.where(wrong)}. "
-                "Fill in both, or leave both empty."
-            )
-    return np.where(chances > 0, prizes, 0.0), np.where(chances > 0, chances, 0.0)
+        advice = "but nothing in {column}, in {where}. Fill in both, or leave both empty."
+        table.refuse(absent, wrong, f"There is {given} {advice}")
+    prizes[~used] = chances[~used] = 0.0
+    return prizes, chances
 
 
 def _check_totals(table: SourceTable, totals: Floats, side: str, columns: list[str]) -> None:
@@ -83,20 +97,27 @@ def _check_totals(table: SourceTable, totals: Floats, side: str, columns: list[s
         total = totals[np.argmax(wrong)]
         span = f"columns {columns[0]} to {columns[-1]}" if columns[1:] else f"column {columns[0]}"
         hint = " If they are rounded, give six decimals." if abs(total - 1) < 0.02 else ""
-        raise DataError(
-            f"{side} probabilities sum to {total:.7g}, not 1, in {table.where(wrong)}. "
-            f"Check {span}.{hint}"
+        table.refuse(
+            columns[0],
+            wrong,
+            f"{side} probabilities sum to {total:.7g}, not 1, in {{where}}. Check {span}.{hint}",
         )
+
+
+def side_code(text: str) -> str:
+    """L, R or I, if the text says so in as many words."""
+    code = _WORDS.get(text.upper(), text.upper())
+    return code if code in CHOICE_CODES else ""
 
 
 def _choices(table: SourceTable) -> Floats:
-    cells = table["choice"]
-    codes = [_WORDS.get(text.upper(), text.upper()) for text in cells.texts]
-    right = np.array([CHOICE_CODES.get(code, np.nan) for code in codes])[cells.codes]
-    if (unknown := np.isnan(right) & ~cells.missing).any():
-        raise DataError(
-            f"Column choice holds an unknown code, {table.first_text('choice', unknown)!r}, in "
-            f"{table.where(unknown)}. Write L for left, R for right or I for indifferent, and "
-            "leave a missing choice empty."
-        )
-    return right
+    cells = table["choice"].worded()
+    shares = np.array([CHOICE_CODES.get(side_code(text), np.nan) for text in cells.texts])
+    table.refuse(
+        "choice",
+        (np.isnan(shares) & ~cells.absent)[cells.codes],
+        "Column choice holds an unknown code, {cell}, in {where}. Write L for left, R for right "
+        "or I for indifferent, and leave a missing choice empty; or state the codes in the import "
+        "wizard.",
+    )
+    return shares[cells.codes]

@@ -1,11 +1,10 @@
 """A source table, and the steps that every tidy layout takes to make a data set from it."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +12,18 @@ import numpy as np
 import pandas as pd
 
 from choicescope.arrays import Bools, Floats, Ints
+from choicescope.data.conditions import is_code
 from choicescope.errors import DataError
 from choicescope.importing.cells import Cells
-from choicescope.importing.delimited import Grid, check_size, read_grid
+from choicescope.importing.formats import Pasted, Reading, name_of, read_grid
+from choicescope.importing.formats import Source as Source
+from choicescope.importing.grids import MOST_TITLE_ROWS, Grid
+from choicescope.importing.problems import ImportProblems, Place, Problem
+from choicescope.jobs import Job
 from choicescope.wording import counted, listed
-
-Source = str | os.PathLike[str] | pd.DataFrame
 
 # Columns that name things. Their 1.2 is a label, and says nothing about the decimal mark.
 _LABELS = ("subject", "problem", "list", "menu")
-# 007 is a code, and so is a string of digits too long for a float.
-_CODE = re.compile(r"0\d+|\d{16,}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +33,9 @@ class SourceTable:
     name: str
     columns: Mapping[str, Cells]  # by name, in lower case
     row_number: Ints  # as a spreadsheet shows it; in a data frame, counted from 1
-    notes: tuple[str, ...]
-    points_expected: bool
+    notes: tuple[str, ...] = ()
+    # The rows that `where` has named, by which a layout's error is traced to its cell.
+    named: list[int] = field(default_factory=list, init=False)
 
     def __len__(self) -> int:
         return len(self.row_number)
@@ -46,6 +47,23 @@ class SourceTable:
         self.require(column)
         return self.columns[column.lower()]
 
+    @property
+    def names(self) -> list[str]:
+        return [cells.name or key for key, cells in self.columns.items()]
+
+    def to_frame(self) -> pd.DataFrame:
+        """Every cell as text."""
+        rows = (cells.rows() for cells in self.columns.values())
+        return pd.DataFrame(dict(zip(self.names, rows, strict=True)), dtype="str")
+
+    def take(self, rows: Ints) -> "SourceTable":
+        columns = {key: cells.take(rows) for key, cells in self.columns.items()}
+        return replace(self, columns=columns, row_number=self.row_number[rows])
+
+    def adding(self, columns: Mapping[str, Cells], *notes: str) -> "SourceTable":
+        named = {name.lower(): replace(cells, name=name) for name, cells in columns.items()}
+        return replace(self, columns={**self.columns, **named}, notes=(*self.notes, *notes))
+
     def require(self, *columns: str) -> None:
         if absent := [column for column in columns if column not in self]:
             raise DataError(
@@ -53,63 +71,82 @@ class SourceTable:
                 f"Its columns are {listed(list(self.columns), most=20)}."
             )
 
-    def where(self, rows: Bools) -> str:
+    def where(self, rows: Bools, column: str = "") -> str:
         """'3 rows (first: row 14, subject 7)', for a message about those rows."""
         first = int(np.argmax(rows))
-        place = f"row {self.row_number[first]}"
+        self.named.append(first)
+        cell = self[column].place(first) if column else None
+        place = f"row {cell.row if cell else self.row_number[first]}"
         if "subject" in self and (subject := self.first_text("subject", rows)):
             place += f", subject {subject}"
         return f"{counted(int(rows.sum()), 'row')} (first: {place})"
 
+    def refuse(self, column: str, rows: Bools, text: str) -> None:
+        """Raise if there are such rows. `text` may hold {column}, {cell} and {where}."""
+        if rows.any():
+            words = {
+                "{column}": column,
+                "{cell}": repr(self.first_text(column, rows)),
+                "{where}": self.where(rows, column),
+            }
+            text = re.sub("|".join(words), lambda found: words[found[0]], text)
+            raise ImportProblems([Problem(text, self[column].place(int(np.argmax(rows))))])
+
     def first_text(self, column: str, rows: Bools) -> str:
         """What the first of those rows holds in a column, cut to suit a message."""
-        cells = self[column]
-        text: str = cells.texts[cells.codes[np.argmax(rows)]]
+        text = self[column].text(int(np.argmax(rows)))
         return text if len(text) <= 40 else text[:40] + "..."
 
     def numbers(self, column: str, *, optional: bool = False) -> Floats:
         """A column's finite numbers. With `optional`, missing cells are NaN, not an error."""
+        self.check_numbers(column, optional=optional)
+        return self[column].values[self[column].codes]
+
+    def check_numbers(self, column: str, *, optional: bool) -> None:
         cells = self[column]
-        values, unsettled = self._read_numbers(cells)
-        if (wrong := np.isnan(values) & ~cells.missing).any():
-            raise DataError(
-                f"Column {column} holds {self.first_text(column, wrong)!r}, which is not a "
-                f"number, in {self.where(wrong)}. Write plain numbers, with no units."
+        if (wrong := np.isnan(cells.values) & ~cells.absent).any():
+            self.refuse(
+                column,
+                wrong[cells.codes],
+                "Column {column} holds {cell}, which is not a number, in {where}. "
+                "Write plain numbers, with no units.",
             )
-        if unsettled.any():
-            text = self.first_text(column, unsettled)
-            raise DataError(
-                f"Column {column} holds {text!r} in {self.where(unsettled)}, and the file does not "
-                f"show whether that has decimals or thousands. Write {re.sub('[.,]', '', text)} "
-                f"for thousands, or {re.sub(r'(?<=[.,]...)', '0', text)} for decimals."
+        if (unsettled := cells.unsettled).any():
+            text = self.first_text(column, unsettled[cells.codes])
+            self.refuse(
+                column,
+                unsettled[cells.codes],
+                "Column {column} holds {cell} in {where}, and the file does not show whether that "
+                f"has decimals or thousands. Write {re.sub('[.,]', '', text)} for thousands, or "
+                f"{re.sub(r'(?<=[.,]...)', '0', text)} for decimals; or state the decimal mark "
+                "when importing.",
             )
-        if not optional and cells.missing.any():
-            raise DataError(f"Column {column} has no number in {self.where(cells.missing)}.")
-        return values
+        if not optional and cells.absent.any():
+            self.refuse(column, cells.missing, "Column {column} has no number in {where}.")
 
     def labels(self, *columns: str) -> pd.DataFrame:
         """Those of the columns that the table has, as text."""
-        texts = {column: self[column].rows() for column in columns if column in self}
-        return pd.DataFrame(texts, index=pd.RangeIndex(len(self)), dtype="str")
+        found = {column: self[column].worded() for column in columns if column in self}
+        texts = {key: pd.array(x.texts, dtype="str").take(x.codes) for key, x in found.items()}
+        return pd.DataFrame(texts, index=pd.RangeIndex(len(self)), copy=False)
 
     def common_fields(self, used: Collection[str]) -> dict[str, Any]:
         """The fields of every `DataSet`, given the columns that the layout itself has read."""
-        subjects, subject = self._subjects()
+        subjects, subject = self.subjects()
         taken = {"subject", *(column.lower() for column in used)}
         covariates, unused, notes = {}, [], list(self.notes)
-        for column in self.columns:
+        for column, cells in self.columns.items():
             if column in taken:
                 continue
-            values, unsettled = self._covariate(self[column])
-            by_subject = values.groupby(subject)
-            if by_subject.nunique().max() != 1:
+            values = _covariate(cells.worded(), subject, len(subjects))
+            if values is None:
                 unused.append(column)
                 continue
-            covariates[column] = _whole_if_possible(by_subject.first().reset_index(drop=True))
-            if unsettled.any():
+            covariates[column] = values
+            if cells.unsettled.any() and not (np.isnan(cells.values) & ~cells.absent).any():
                 notes.append(
                     f"Column {column} is kept as text: the file does not show whether "
-                    f"{self.first_text(column, unsettled)} has decimals or thousands."
+                    f"{cells.texts[np.argmax(cells.unsettled)]} has decimals or thousands."
                 )
         if unused:
             notes.append(
@@ -125,71 +162,109 @@ class SourceTable:
             "notes": tuple(notes),
         }
 
-    def _subjects(self) -> tuple[tuple[str, ...], Ints]:
-        cells = self["subject"]
-        if cells.empty.any():
-            raise DataError(
-                f"Column subject is empty in {self.where(cells.empty)}. "
-                "Give every row its subject's id."
-            )
+    def subjects(self) -> tuple[tuple[str, ...], Ints]:
+        cells = self["subject"].worded()
+        advice = "Column {column} is empty in {where}. Give every row its subject's id."
+        self.refuse("subject", cells.empty, advice)
         order = sorted(range(len(cells.texts)), key=lambda at: natural_order(cells.texts[at]))
         return tuple(cells.texts[at] for at in order), np.argsort(order)[cells.codes]
 
-    def _covariate(self, cells: Cells) -> tuple["pd.Series[Any]", Bools]:
-        """Numbers if the column is numbers, else text; and the rows that could be two numbers."""
-        values, unsettled = self._read_numbers(cells)
-        if (np.isnan(values) & ~cells.missing).any() or any(map(_CODE.fullmatch, cells.texts)):
-            unsettled[:] = False
-        elif not unsettled.any():
-            return pd.Series(values), unsettled
-        return pd.Series(cells.rows(), dtype="str").mask(cells.empty), unsettled
 
-    def _read_numbers(self, cells: Cells) -> tuple[Floats, Bools]:
-        """Each row's number or NaN, and the rows, such as 1,500, that nothing settles."""
-        point, comma = cells.readings["."], cells.readings[","]
-        twofold = np.abs(point - comma) > 0
-        values = np.where(np.isnan(point), comma, point)
-        if twofold.any():
-            marks = cells.marks or self._marks
-            if len(marks) == 1:
-                values[twofold] = cells.readings[min(marks)][twofold]
-                twofold[:] = False
-            elif not marks and self.points_expected:
-                twofold &= np.array(["," in text for text in cells.texts])
-        return values[cells.codes], twofold[cells.codes]
-
-    @cached_property
-    def _marks(self) -> set[str]:
-        written = (cells for name, cells in self.columns.items() if name not in _LABELS)
-        return {mark for cells in written for mark in cells.marks}
-
-
-def read_table(source: Source, name: str | None = None) -> SourceTable:
-    """Read a delimited text file or a data frame. `name` defaults to the file's."""
-    if isinstance(source, pd.DataFrame):
-        name = name or "The data frame"
-        grid = _frame_grid(source, name)
+def _covariate(cells: Cells, subject: Ints, subjects: int) -> "pd.Series[Any] | None":
+    """Each subject's one value: numbers if the column is numbers, else text."""
+    if len(cells.texts) > 4 * subjects + 40:  # too many, even allowing for 30 and 30.0
+        return None
+    wordy = (np.isnan(cells.values) & ~cells.absent) | cells.unsettled
+    if wordy.any() or any(map(is_code, cells.texts)):
+        distinct = pd.Series([text or None for text in cells.texts], dtype="str")
     else:
-        name = name or Path(source).name
-        grid = read_grid(Path(source))
+        distinct = pd.Series(cells.values)
+    kinds, values = pd.factorize(distinct)
+    kind = kinds[cells.codes]
+    own = np.full(subjects, -1)
+    np.maximum.at(own, subject, kind)
+    if not len(values) or ((own[subject] != kind) & (kind >= 0)).any():
+        return None
+    found = pd.Series(values).reindex(own).reset_index(drop=True)
+    whole = found.dtype == float and ((found % 1 == 0) & (found.abs() < 1e15)).all()
+    return found.astype(np.int64) if whole else found
 
-    names = [heading.lower() for heading in grid.header]
-    if repeated := [key for key, times in Counter(names).items() if key and times > 1]:
+
+def read_table(
+    source: Source, name: str | None = None, reading: Reading | None = None, job: Job | None = None
+) -> SourceTable:
+    """Read a file or a data frame whose columns have names. `name` defaults to the file's."""
+    name, reading = name or name_of(source), reading or Reading()
+    return named_table(read_grid(source, name, reading, job or Job()), source, name, reading)
+
+
+def named_table(grid: Grid, source: Source, name: str, reading: Reading) -> SourceTable:
+    """As `table_of`, for when nobody is there to say which column is which."""
+    header = grid.header or []
+    if grid.header_row is not None and sum(map(bool, header)) < 2:
+        raise DataError(
+            f"{name} has no header that names its columns in its first {MOST_TITLE_ROWS} rows. "
+            "Add one, or use the import wizard."
+        )
+    times = Counter(heading.lower() for heading in header if heading)
+    if repeated := [key for key in times if times[key] > 1]:
         raise DataError(
             f"{name} has more than one column named {listed(repeated)} (letter case aside). "
-            "Rename or delete the extra ones."
+            "Rename or delete the extra ones, or use the import wizard."
         )
+    table = table_of(grid, source, name, reading)
+    pairs = list(zip(header, table.columns.items(), strict=True))
+    if unnamed := [str(at + 1) for at, (x, (_, c)) in enumerate(pairs) if not x and any(c.texts)]:
+        table = table.adding(
+            {}, f"Columns not used, as they have no name: number {listed(unnamed)}."
+        )
+    return replace(table, columns=dict(column for heading, column in pairs if heading))
+
+
+def table_of(grid: Grid, source: Source, name: str, reading: Reading) -> SourceTable:
+    """A blank name becomes 'column 3', and a repeated one 'age (2)'."""
     if not len(grid.row_number):
         raise DataError(f"{name} has no rows of data under its header.")
+    file, part, numbers = origin(source), grid.part * (len(grid.parts) > 1), grid.row_number
 
-    notes = []
-    if grid.title_rows:
-        notes.append(f"Not read: {counted(grid.title_rows, 'row')} above the header.")
-    pairs = list(zip(names, grid.columns, strict=True))
-    if unnamed := [str(at + 1) for at, (key, c) in enumerate(pairs) if not key and any(c.texts)]:
-        notes.append(f"Columns not used, as they have no name: number {listed(unnamed)}.")
-    columns = {key: cells for key, cells in pairs if key}
-    return SourceTable(name, columns, grid.row_number, tuple(notes), grid.points_expected)
+    def place(column: str, row: int) -> Place:
+        return Place(file, part, int(numbers[row]), column, row)
+
+    columns: dict[str, Cells] = {}
+    for at, (heading, cells) in enumerate(zip(grid.header or [], grid.columns, strict=True)):
+        heading = unused_name(" ".join(heading.split()) or f"column {at + 1}", columns)
+        columns[heading.lower()] = replace(cells, name=heading, place=partial(place, heading))
+    notes = [f"Not read: {counted(grid.title_rows, 'row')} above the header."] * bool(
+        grid.title_rows
+    )
+    return SourceTable(name, _settled(columns, grid, reading.decimal), numbers, tuple(notes))
+
+
+def origin(source: Source) -> str:
+    """What a `Place` calls the file."""
+    return name_of(source) if isinstance(source, pd.DataFrame | Pasted) else str(Path(source))
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    found, times = name, 1
+    while found.lower() in taken:
+        times += 1
+        found = f"{name} ({times})"
+    return found
+
+
+def _settled(columns: dict[str, Cells], grid: Grid, stated: str) -> dict[str, Cells]:
+    """1,500 follows the stated decimal mark, or else the one that its column or file proves."""
+    for key, cells in columns.items():
+        if not (texts := [text for text in cells.twofold if text not in cells.settled]):
+            continue
+        written = (other for name, other in columns.items() if name not in _LABELS)
+        marks = set(stated) or cells.marks or {mark for other in written for mark in other.marks}
+        if not marks and grid.points_expected:
+            marks, texts = {"."}, [text for text in texts if "." in text]
+        if len(marks) == 1:
+            columns[key] = replace(cells, settled={**cells.settled, **dict.fromkeys(texts, *marks)})
+    return columns
 
 
 def natural_order(text: str) -> tuple[list[Any], str]:
@@ -197,17 +272,3 @@ def natural_order(text: str) -> tuple[list[Any], str]:
     parts: list[Any] = re.split(r"0*([0-9]+)", text.casefold())
     parts[1::2] = [(len(digits), digits) for digits in parts[1::2]]
     return parts, text
-
-
-def _frame_grid(frame: pd.DataFrame, name: str) -> Grid:
-    check_size(name, *frame.shape)
-    if levels := [level for level in frame.index.names if level and level not in frame]:
-        frame = frame.reset_index(levels)
-    kept = np.flatnonzero((frame.notna() & frame.ne("")).any(axis=1))
-    columns = [Cells.of_series(column) for _, column in frame.iloc[kept].items()]
-    return Grid([str(heading).strip() for heading in frame.columns], columns, kept + 1)
-
-
-def _whole_if_possible(values: "pd.Series[Any]") -> "pd.Series[Any]":
-    whole = values.dtype == float and ((values % 1 == 0) & (values.abs() < 1e15)).all()
-    return values.astype(np.int64) if whole else values

@@ -1,0 +1,103 @@
+"""Named rules that leave out subjects or rows, and are counted in every result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from choicescope.arrays import Bools
+from choicescope.data.checks import run_checks, subject_table
+from choicescope.data.conditions import Condition
+from choicescope.data.dataset import DataSet
+from choicescope.errors import DataError
+from choicescope.wording import counted, listed
+
+DUPLICATE = "duplicate row"
+
+Data = TypeVar("Data", bound=DataSet)
+
+
+@dataclass(frozen=True)
+class Exclusion(Condition):
+    """Leaves out the rows that pass its test. `column` is one of those that `facts` gives."""
+
+    name: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self})" if self.name else str(self)
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    values: "pd.Series[Any]"  # one for each subject, or else for each row
+    of_subjects: bool
+
+
+def facts(data: DataSet) -> dict[str, Fact]:
+    """What a rule can test: the id, the data checks, the covariates and the menus' labels."""
+    checks = run_checks(data)
+    found = {str(key): Fact(x, True) for key, x in subject_table(data, checks).items()}
+    if checks.menu is not None:
+        found[DUPLICATE] = Fact(pd.Series(checks.duplicate), False)
+    for frame, of_subjects in ((getattr(data, "labels", {}), False), (data.covariates, True)):
+        for key, values in frame.items():
+            found[f"{key} (covariate)" if key in found else str(key)] = Fact(values, of_subjects)
+    return found
+
+
+def excluded_rows(data: DataSet, rule: Exclusion, known: dict[str, Fact]) -> Bools:
+    if (fact := known.get(rule.column.lower())) is None:
+        raise DataError(
+            f"The exclusion '{rule.title}' tests {rule.column}, which {data.name} does not have. "
+            f"It has {listed(list(known), 20)}."
+        )
+    codes, distinct = pd.factorize(fact.values, use_na_sentinel=False)
+    if fact.values.dtype == bool:
+        texts, numbers = ["yes" if x else "no" for x in distinct], distinct.to_numpy(dtype=float)
+    else:
+        texts = ["" if pd.isna(x) else str(x) for x in distinct]
+        numbers = pd.to_numeric(pd.Series(texts), errors="coerce").to_numpy(dtype=float)
+    missing = np.array([not text for text in texts])
+    if rule.needs_numbers and (wordy := np.isnan(numbers) & ~missing).any():
+        example = texts[np.argmax(wordy)]
+        raise DataError(f"'{rule}' needs numbers, but {rule.column} holds {example!r}.")
+    if rule.column.lower() == "subject":  # ids are text: 1.1 is not 1.10
+        numbers = numbers if rule.needs_numbers else np.full(len(texts), np.nan)
+        exact = set(rule.values) <= set(texts) and rule.test in ("is", "is not")
+        if exact:
+            return np.asarray((np.isin(texts, rule.values) == (rule.test == "is"))[data.subject])
+    holds = rule.holds(texts, numbers, missing)[codes]
+    return holds[data.subject] if fact.of_subjects else holds
+
+
+def exclude(data: Data, rules: Sequence[Exclusion]) -> Data:
+    """The data without what the rules leave out, and with a note that counts it.
+
+    Every rule looks at the whole data, so their order does not matter.
+    """
+    if not rules:
+        return data
+    known = facts(data)
+    out = [excluded_rows(data, rule, known) for rule in rules]
+    every = np.any(out, axis=0)
+    if every.all():
+        raise DataError(f"The exclusions leave nothing of {data.name}. Remove or change one.")
+    notes = [
+        f"Excluded by the rule {rule.title}: {extent(data, rows)}."
+        for rule, rows in zip(rules, out, strict=True)
+    ]
+    if len(rules) > 1:
+        notes.append(f"Excluded in all: {extent(data, every)}.")
+    return replace(data.only(~every), notes=(*notes, *data.notes))
+
+
+def extent(data: DataSet, rows: Bools) -> str:
+    """'2 of 96 subjects, 160 of 7,680 rows'."""
+    if not rows.any():
+        return "nothing"
+    gone = len(data.subjects) - len(np.unique(data.subject[~rows]))
+    whole = f"{gone:,} of {counted(len(data.subjects), 'subject')}, " if gone else ""
+    return f"{whole}{int(rows.sum()):,} of {counted(len(rows), 'row')}"

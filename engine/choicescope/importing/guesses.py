@@ -1,0 +1,125 @@
+"""What the wizard fills in. Each is shown to the user, and none is the meaning of a code."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from choicescope.importing.steps import FILE, ORDER
+from choicescope.importing.tables import SourceTable
+
+_SIDE = {"L": "(?:l|left|a|x|safe)", "R": "(?:r|right|b|y|risky)"}
+_PRIZE = "(?:v?prize|pay(?:off|out)?|amount|outcome)"
+_CHANCE = "(?:p|pr|(?:row)?prob(?:ability)?|chance)"
+# For each tidy column, patterns for a name without its punctuation, the likeliest first.
+_NAMES = {
+    "subject": (
+        "subject|subjectid|participantcode|participant|participantid|respondent|respondentid",
+        "id|subj|sid|pid|userid|person|parentkey|key|instanceid",
+    ),
+    "problem": ("problem|pair|question|item|gamble",),
+    "list": ("list|pricelist|mpl",),
+    "menu": ("menu|budget|problem",),
+    "choice": ("choices|chosen|chose", "choice|decision|answer", "response|.*choice|column"),
+    "switch": (".*switch.*|(?:number|num|n)safe.*|safechoices",),
+    "picked": ("eg|pick(?:ed)?|choice|chosen|decision|answer",),
+    "alternative": ("alternative|option|gamble",),
+    "income": ("income|endowment",),
+    "tokens": ("steps",),
+    "prob1": ("prob1|p1|prob|probability|px",),
+}
+for _number, _axis in ("1x", "2y"):
+    _NAMES |= {
+        f"x{_number}": (
+            f"x{_number}|{_axis}c|{_axis}|{'own|self|hold' if _axis == 'x' else 'other|pass'}",
+        ),
+        f"max{_number}": (
+            f"(?:max|point|intercept)(?:{_number}|{_axis})|{_axis}(?:max|intercept)",
+        ),
+        f"price{_number}": (f"price(?:{_number}|{_axis})",),
+        f"rate{_number}": (f"(?:rate|value)(?:{_number}|{_axis})",),
+    }
+
+
+def guess_column(names: Sequence[str], role: str) -> str:
+    """The column that plays a role such as `subject`, `La1` or `max2`, or ''."""
+    patterns: Sequence[str] = _NAMES.get(role, ())
+    if found := re.fullmatch(r"([LR])([ap])(\d+)", role):
+        side, slot = _SIDE[found[1]], found[3]
+        word = _PRIZE if found[2] == "a" else _CHANCE
+        patterns = [f"{word}{side}{slot}|{side}{word}{slot}|{word}{slot}{side}"]
+        if found[2] == "a":
+            patterns.append(f"{side}{slot}")
+        elif slot == "1":
+            patterns += [f"{word}{side}|{side}{word}"]
+            patterns.append(f"{word}a?1?")
+    # oTree and ODK put the model or the group before a name.
+    bare = {name: re.sub(r"^player\.|^.*: |[\W_]", "", name.lower()) for name in names}
+    for pattern in (re.escape(role.lower()), *patterns) if role != "choice" else patterns:
+        for name in names:
+            if re.fullmatch(pattern, bare[name]):
+                return name
+    return ""
+
+
+def guess_task(table: SourceTable) -> str:
+    """`pairs`, `switch`, `budgets` or `pick`; or '' if the names do not tell."""
+    names = [*table.names, *guess_stacks(table)]
+    if "eg" in table or guess_column(names, "alternative") == "alternative":
+        return "pick"
+    if any(guess_column(names, role) for role in ("max1", "price1", "rate1")):
+        return "budgets"
+    if guess_column(names, "choice") or guess_column(names, "La1"):
+        return "pairs"
+    return "switch" if guess_column(names, "switch") else ""
+
+
+def families(names: Sequence[str]) -> dict[str, list[str]]:
+    """Columns whose names differ only in their last number, by their pattern."""
+    found = defaultdict(list)
+    for name in names:
+        if parts := re.fullmatch(r"([^#*]*[^\d#*])\d+([^\d#*]*)", name):
+            found[f"{parts[1]}#{parts[2]}"].append(name)
+    return {pattern: members for pattern, members in found.items() if len(members) > 1}
+
+
+def guess_stacks(table: SourceTable) -> list[str]:
+    """The patterns of a wide table's repeated columns."""
+    subject = guess_column(table.names, "subject")
+    if subject and len(table[subject].texts) <= len(table) / 2:
+        return []
+    found = families(table.names)
+    if "column #" in found:  # with no header, only a table of nothing but a few codes
+        few = all(len(table[name].texts) <= 4 for name in found["column #"])
+        return ["column #"] * few
+    most = max([3, *map(len, found.values())])
+    return [x for x in found if len(found[x]) == most and not re.fullmatch("(?i)[lr]?[ap]#", x)]
+
+
+def guess_key(table: SourceTable, other: SourceTable) -> tuple[str, str] | None:
+    """The columns by which another table's rows match the choices."""
+    if "parent_key" in table and "key" in other:  # a repeat group of ODK or SurveyCTO
+        return table["parent_key"].name, other["key"].name
+    shared = [name for name in other.names if name in table and name not in (ORDER, FILE)]
+    subjects = guess_column(table.names, "subject"), guess_column(other.names, "subject")
+    pairs = [(table[name].name, name) for name in shared] + [subjects] * all(subjects)
+    for own, theirs in pairs:
+        if len(other[theirs].texts) == len(other) and set(other[theirs].texts) & set(
+            table[own].texts
+        ):
+            return own, theirs
+    return (ORDER, ORDER) if len(table) == len(other) else None
+
+
+def guess_choices(tables: Sequence[SourceTable]) -> list[bool]:
+    """Which of the tables hold choices, to be appended. The others are to be joined."""
+    main = max(tables, key=lambda x: ("parent_key" in x, len(x) * len(x.columns))).columns.keys()
+    return [len(main & x.columns.keys()) > 0.7 * len(main | x.columns.keys()) for x in tables]
+
+
+def guess_scale(table: SourceTable, column: str) -> int:
+    """What a column of probabilities is out of: 1, 10, 100 or 1000."""
+    values = table[column].values
+    largest = np.max(values[~np.isnan(values)], initial=0)
+    return next((scale for scale in (1, 10, 100, 1000) if largest <= scale), 1)
