@@ -1,4 +1,4 @@
-"""`choicescope-app [DATA]`."""
+"""`choicescope-app [PROJECT or DATA]`."""
 
 import argparse
 import signal
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from choicescope import __version__
 from choicescope_desktop import theme
+from choicescope_desktop.faults import report_faults
 from choicescope_desktop.start import icon
 from choicescope_desktop.tasks import Collector, explain
 from choicescope_desktop.window import Window
@@ -24,6 +25,7 @@ def launch(application: QApplication) -> Window:
     theme.follow_system(application)
     window = Window()
     Collector(window.controller.tasks)
+    report_faults(window)
     sys.excepthook = lambda _kind, error, _trace: window.controller.failed.emit(explain(error))
     window.show()
     QTimer.singleShot(50, window.controller.warm_up)  # once the start page is painted
@@ -32,14 +34,13 @@ def launch(application: QApplication) -> Window:
 
 def main() -> int:
     parser = argparse.ArgumentParser("choicescope-app", description="Open the Choicescope window.")
-    parser.add_argument("data", nargs="*", type=Path, metavar="DATA", help="a data file to open")
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a project or data")
     parser.add_argument("--version", action="version", version=f"Choicescope {__version__}")
-    paths = parser.parse_args().data
+    paths = parser.parse_args().files
     application = QApplication(sys.argv[:1])
     window = launch(application)
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    for path in paths:
-        QTimer.singleShot(50, partial(window.controller.open_file, path))
+    QTimer.singleShot(50, partial(window.files.start, paths))
     status = application.exec()
-    window.controller.tasks.join()  # jobs are cancelled by now; an export is left to finish
+    window.controller.tasks.join()  # jobs are cancelled by now; files are left to be finished
     return status

@@ -1,10 +1,9 @@
-"""Everything the user can do to the workspace. Widgets call this, and follow its signals."""
+"""Everything the user can do to the project. Widgets call this, and follow its signals."""
 
 from __future__ import annotations
 
 import gc
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,21 +15,26 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from choicescope.analyses.catalogue import ENTRIES, Entry
-from choicescope.errors import Cancelled, DataError
-from choicescope.jobs import Job
+from choicescope.errors import Cancelled, DataError, SettingsError
+from choicescope.jobs import DEFAULT_SEED, Job
+from choicescope.project import AnalysisItem, DataItem, Item, Project, SourceFile, read_tidy
+from choicescope.project.history import state_of
+from choicescope_desktop.live import Live
+from choicescope_desktop.runs import Runs
 from choicescope_desktop.tasks import Tasks
-from choicescope_desktop.workspace import AnalysisItem, DataItem, Inputs, Item, Run, Workspace
 
 if TYPE_CHECKING:
-    from choicescope.analyses.declaration import Analysis
     from choicescope.data.dataset import DataSet
     from choicescope.results import Result
     from choicescope.settings import Settings
 
 Value = TypeVar("Value")
 
-PROGRESS_PAUSE = 0.1  # seconds between reports of one stage
-ENGINE_MODULES = ("choicescope.importing.tidy", "choicescope.reporting.tables")
+ENGINE_MODULES = (
+    "choicescope.importing.tidy",
+    "choicescope.project.layout",
+    "choicescope.reporting.tables",
+)
 # PySide makes its classes on first use, and crashes if another thread runs Qt meanwhile. So
 # these, like pyqtgraph, are imported on the UI thread and never on another.
 PAGE_MODULES = ("choicescope_desktop.pages.analysis", "choicescope_desktop.pages.data")
@@ -45,9 +49,10 @@ class Errand:
 
 
 class Controller(QObject):
-    restructured = Signal()  # an item came or went
+    edited = Signal()  # anything in the project, or whether it is saved
+    restructured = Signal()  # more than one analysis's own state: items, names or data
     added = Signal(object)  # the item to show next
-    changed = Signal(object)  # an analysis's settings, run or outcome
+    changed = Signal(object)  # a `Live`, whose settings, run or outcome changed
     progressed = Signal(object)  # only how far its run has come
     errand_started = Signal()
     errands_changed = Signal()
@@ -56,8 +61,12 @@ class Controller(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.workspace = Workspace()
+        self.project = Project()
         self.tasks = Tasks(self)
+        self._lives: dict[AnalysisItem, Live] = {}
+        self._runs = Runs(self.tasks)
+        self._runs.changed.connect(self._announce)
+        self._runs.progressed.connect(self.progressed)
         self.errands: list[Errand] = []
         self.folder = ""  # where file dialogs start
         self._importing = threading.Lock()
@@ -74,26 +83,41 @@ class Controller(QObject):
         import_module("pyqtgraph")
         self.tasks.run(self._import, rehearse, self.failed.emit)
 
-    def open_file(self, path: Path) -> None:
-        def read() -> DataSet:
-            from choicescope.importing.tidy import read_data
+    def live(self, item: AnalysisItem) -> Live:
+        if item not in self._lives:
+            self._lives[item] = Live(item)
+        return self._lives[item]
 
+    def take(self, project: Project) -> None:
+        """Put another project in this one's place."""
+        self.project = project
+        self.restructure()
+        if items := [*project.analyses, *project.data_sets]:
+            self.added.emit(items[0])
+
+    def restructure(self) -> None:
+        """Have the window follow any edit of `project`."""
+        for item in [item for item in self._lives if item not in self.project]:
+            self._lives.pop(item).cancel()
+        self.restructured.emit()
+        for live in list(self._lives.values()):
+            self.changed.emit(live)
+        self.edited.emit()
+
+    def open_file(self, path: Path) -> None:
+        def read() -> tuple[DataSet, tuple[SourceFile, ...]]:
             try:
-                return read_data(path)
+                return read_tidy(path)
             except DataError as error:
                 if path.name in str(error):
                     raise
                 raise DataError(f"{path.name} was not opened. {error}") from None
 
-        self._open(path.name, read)
+        self.errand(f"Opening {path.name}", read, lambda r: self.add_data(r[0], sources=r[1]))
 
     def open_simulated(self, result: Result) -> None:
-        def read() -> DataSet:
-            from choicescope.importing.tidy import read_data
-
-            return read_data(result.table("choices"), f"Simulation with seed {result.seed}")
-
-        self._open("the simulated choices", read)
+        read = partial(read_tidy, result.table("choices"), f"Simulation with seed {result.seed}")
+        self.errand("Opening the simulated choices", read, lambda read: self.add_data(read[0]))
 
     def open_example(self, entry: Entry, name: str) -> None:
         def load() -> tuple[DataSet, Settings]:
@@ -101,56 +125,96 @@ class Controller(QObject):
             return example.data(), example.settings
 
         def show(loaded: tuple[DataSet, Settings]) -> None:
-            self._add(entry, entry.load(), self.workspace.add_data(loaded[0]), loaded[1])
+            with self.project.history.step("open example"):
+                source = self.project.add_data(loaded[0])
+                item = self.project.add_analysis(entry.command, source, loaded[1])
+            self._present(item)
 
         self.errand("Opening the example", load, show)
 
+    def add_data(self, data: DataSet, **kept: Any) -> DataItem:
+        """Add data, as `Project.add_data` does, and start the first analysis that takes them."""
+        with self.project.history.step("add data"):
+            source = self.project.add_data(data, **kept)
+            first = [self.project.add_analysis(e.command, source) for e in source.entries[:1]]
+        self._present(first[0] if first else source)
+        return source
+
+    def change_data(self, item: DataItem, data: DataSet, **kept: Any) -> None:
+        self.project.change_data(item, data, **kept)
+        self.restructure()
+
     def add_analysis(self, entry: Entry, source: DataItem | None) -> None:
-        self.errand(f"Opening {entry.title}", entry.load, lambda a: self._add(entry, a, source))
+        def add(_: object) -> None:
+            if source is None or source in self.project:
+                self._present(self.project.add_analysis(entry.command, source))
+
+        self.errand(f"Opening {entry.title}", entry.load, add)
+
+    def rename(self, item: Item, name: str) -> None:
+        self.project.rename(item, name)
+        self.restructure()
+
+    def duplicate(self, item: Any) -> None:
+        copy = self.project.duplicate(item)
+        self.restructure()
+        self.added.emit(copy)
 
     def remove(self, item: Item) -> None:
-        self.workspace.remove(item)
-        self.restructured.emit()
+        self.project.remove(item)
+        self.restructure()
 
-    def edit(self, item: AnalysisItem, name: str, text: str) -> None:
-        item.typed[name] = text
-        self.changed.emit(item)
+    def undo(self) -> None:
+        self._travel(self.project.history.undo)
 
-    def reset(self, item: AnalysisItem) -> None:
-        item.fill(Inputs(item.analysis.settings()))
-        self.changed.emit(item)
+    def redo(self) -> None:
+        self._travel(self.project.history.redo)
 
-    def run(self, item: AnalysisItem) -> None:
-        if item.settings_problem():
-            return  # the form shows it
-        inputs = item.inputs()
-        self._rehearsal.cancel()
-        job = Job(inputs.seed)
-        run = item.begin(job, inputs)
-        reported = ("", 0.0)
+    def edit(self, live: Live, name: str, text: str) -> None:
+        live.typed[name] = text
+        declared = live.declared[name]
+        typing = None if declared.options or declared.annotation is bool else (live, name)
+        # The form shows a clash, and the project keeps the last settings that had none.
+        with suppress(SettingsError), self.project.history.step("change settings", typing):
+            inputs = live.inputs()
+            self.project.change_settings(live.item, inputs.settings, seed=inputs.seed)
+        self._announce(live)
 
-        def report(stage: str, share: float) -> None:
-            nonlocal reported
-            if stage != reported[0] or time.monotonic() > reported[1] + PROGRESS_PAUSE:
-                reported = (stage, time.monotonic())
-                self.tasks.post(partial(self._progress, item, run, stage, share))
+    def edit_note(self, live: Live, text: str) -> None:
+        with self.project.history.step("change notes", live):
+            self.project.change_note(live.item, text)
+        self.edited.emit()
 
-        def receive(result: Result, complete: bool = True) -> None:
-            item.receive(run, result, complete)
-            self.changed.emit(item)
+    def reset(self, live: Live) -> None:
+        live.typed.clear()
+        self.project.change_settings(
+            live.item, type(live.item.inputs.settings)(), seed=DEFAULT_SEED
+        )
+        self._announce(live)
 
-        def fail(problem: str) -> None:
-            item.fail(run, problem)
-            self.changed.emit(item)
+    def run(self, live: Live) -> None:
+        if not live.settings_problem():  # which the form shows
+            self._rehearsal.cancel()
+            self.project.history.end_series()
+            self._runs.add(live)
 
-        job.on_progress = report
-        job.on_partial = lambda result: self.tasks.post(partial(receive, result, False))
-        self.tasks.run(partial(item.analysis.start, item.data, inputs.settings, job), receive, fail)
-        self.changed.emit(item)
+    def due(self) -> list[Live]:
+        """The analyses that lack a current result, are not getting one, and can be run."""
+        return [
+            live
+            for live in map(self.live, self.project.analyses)
+            if not live.item.up_to_date
+            and not live.settings_problem()
+            and (not live.run or live.changes_since(live.run.order))
+        ]
 
-    def cancel(self, item: AnalysisItem) -> None:
-        item.cancel()
-        self.changed.emit(item)
+    def run_due(self) -> None:
+        for live in self.due():
+            self.run(live)
+
+    def cancel(self, live: Live) -> None:
+        live.cancel()
+        self._announce(live)
 
     def errand(
         self,
@@ -185,39 +249,30 @@ class Controller(QObject):
     def close(self) -> None:
         self.tasks.close()
         self._rehearsal.cancel()
-        for item in self.workspace.analyses:
-            item.cancel()
+        for live in self._lives.values():
+            live.cancel()
 
-    def _open(self, name: str, read: Callable[[], DataSet]) -> None:
-        def show(data: DataSet) -> None:
-            source = self.workspace.add_data(data)
-            if source.entries:
-                self._add(source.entries[0], source.entries[0].load(), source)
-            else:
-                self.restructured.emit()
-                self.added.emit(source)
+    def _announce(self, live: Live) -> None:
+        self.changed.emit(live)
+        self.edited.emit()
 
-        self.errand(f"Opening {name}", read, show)
-
-    def _add(
-        self,
-        entry: Entry,
-        analysis: Analysis,
-        source: DataItem | None,
-        settings: Settings | None = None,
-    ) -> None:
-        if source and source not in self.workspace:
-            return
-        item = self.workspace.add_analysis(entry, analysis, source)
-        if settings:
-            item.fill(Inputs(settings))
-        self.restructured.emit()
+    def _present(self, item: Item) -> None:
+        self.restructure()
         self.added.emit(item)
-        self.run(item)  # last, so that it does not slow the building of its page
+        if isinstance(item, AnalysisItem):
+            self.run(self.live(item))  # last, so that it does not slow the building of its page
 
-    def _progress(self, item: AnalysisItem, run: Run, stage: str, share: float) -> None:
-        run.stage, run.share = stage, share
-        self.progressed.emit(item)
+    def _travel(self, move: Callable[[], None]) -> None:
+        """Undo or redo, and show what that touched."""
+        before = dict(state_of(self.project))
+        move()
+        for live in self._lives.values():
+            if live.item in before and live.item.inputs != before[live.item]["inputs"]:
+                live.typed.clear()
+                live.problem = ""
+        self.restructure()
+        if touched := [item for item, now in state_of(self.project) if before.get(item) != now]:
+            self.added.emit(touched[0])
 
     def _import(self) -> None:
         # One thread at a time: two that import the same package can each see it half made.

@@ -1,6 +1,5 @@
 """Results out of the window: to files through `choicescope.reporting`, and to the clipboard."""
 
-import re
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -8,28 +7,28 @@ from pathlib import Path
 import pandas as pd
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from choicescope.reporting.files import folder_name, prepare_folder
 from choicescope.reporting.tables import inert_text
 from choicescope.results.figures import Figure
 from choicescope.wording import counted
 from choicescope_desktop.controller import Controller
-from choicescope_desktop.workspace import AnalysisItem
+from choicescope_desktop.live import Live
 
 FIGURE_KINDS = {"PDF (*.pdf)": "pdf", "PNG image (*.png)": "png", "SVG (*.svg)": "svg"}
 
 
-def export_result(parent: QWidget, controller: Controller, item: AnalysisItem) -> None:
+def export_result(parent: QWidget, controller: Controller, live: Live) -> None:
     """Write into a new folder inside the chosen one, so that nothing is ever overwritten."""
-    if not item.outcome or not item.exportable:
+    if not live.finished:
         return
-    result = item.outcome.result
+    result = live.to_export()
     chosen = QFileDialog.getExistingDirectory(parent, "Export into", controller.folder)
     if not chosen:
         return
     controller.folder = chosen
-    name = re.sub(r"\W+", "-", f"{result.data_name[:60]} {item.entry.command}").strip("-")
+    name = folder_name(live.item.full_name) + "-out-of-date" * bool(live.changes)
 
     def write() -> str:
-        from choicescope.reporting.files import prepare_folder
         from choicescope.reporting.folder import write_result
 
         prepare_folder(Path(chosen))

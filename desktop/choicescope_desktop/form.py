@@ -3,12 +3,12 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from choicescope.settings import Setting
 from choicescope_desktop.controller import Controller
+from choicescope_desktop.live import Live
 from choicescope_desktop.widgets import Choice, Scroller, button, column, label, row, say, tip
-from choicescope_desktop.workspace import AnalysisItem
 
 
 class Field(QWidget):
@@ -67,16 +67,20 @@ class Field(QWidget):
 
 
 class SettingsForm(QWidget):
-    def __init__(self, controller: Controller, item: AnalysisItem) -> None:
+    def __init__(self, controller: Controller, live: Live) -> None:
         super().__init__()
-        self._item = item
-        run = partial(controller.run, item)
-        self.fields = {declared.name: Field(declared) for declared in item.declared}
+        self._live = live
+        run = partial(controller.run, live)
+        self.fields = {name: Field(declared) for name, declared in live.declared.items()}
         self.more = button("", self.refresh, "link")
         self.more.setCheckable(True)
         self.error = label(role="error")
         self.run = button("Run", run, "primary")
-        self.reset = button("Reset to defaults", partial(controller.reset, item), "link")
+        self.reset = button("Reset to defaults", partial(controller.reset, live), "link")
+        self.note = QPlainTextEdit(placeholderText="Kept in the project", tabChangesFocus=True)
+        self.note.setAccessibleName("Notes")
+        self.note.setFixedHeight(5 * self.fontMetrics().lineSpacing())
+        self.note.textChanged.connect(lambda: controller.edit_note(live, self.note.toPlainText()))
 
         scroller = Scroller()
         fields = column(scroller.body, margin=14, spacing=14)
@@ -86,9 +90,13 @@ class SettingsForm(QWidget):
                 fields.addWidget(self.more)
             for name, field in self.fields.items():
                 if field.declared.rare == rare:
-                    field.edited.connect(partial(controller.edit, item, name))
+                    field.edited.connect(partial(controller.edit, live, name))
                     field.entered.connect(run)
                     fields.addWidget(field)
+        notes = column(spacing=3)
+        notes.addWidget(label("Notes", bold=True))
+        notes.addWidget(self.note)
+        fields.addLayout(notes)
         fields.addStretch()
         foot = column(margin=12)
         foot.addWidget(self.error)
@@ -100,19 +108,22 @@ class SettingsForm(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        values, errors = self._item.read()
+        values, errors = self._live.read()
         unfolded = self.more.isChecked()
         rare = []
         for name, field in self.fields.items():
             declared = field.declared
             applies = declared.applies(values)
-            field.set(self._item.typed[name], errors.get(name, ""))
+            field.set(self._live.text(name), errors.get(name, ""))
             field.setVisible(applies and (unfolded or not declared.rare or name in errors))
             if applies and declared.rare:
                 rare.append(values[name] != declared.default)
         changed = f" ({sum(rare)} changed)" if any(rare) else ""
         self.more.setText(f"{'▾' if unfolded else '▸'} More settings{changed}")
         self.more.setVisible(bool(rare))
-        problem = self._item.settings_problem()
+        problem = self._live.settings_problem()
         say(self.error, "" if errors else problem)  # one that lies between two settings
         self.run.setEnabled(not problem)
+        if self.note.toPlainText() != self._live.item.note:
+            with QSignalBlocker(self.note):
+                self.note.setPlainText(self._live.item.note)

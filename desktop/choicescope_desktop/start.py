@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QSi
 
 from choicescope.analyses.catalogue import ENTRIES
 from choicescope_desktop.controller import Controller
-from choicescope_desktop.widgets import Scroller, column, label
+from choicescope_desktop.files import Files
+from choicescope_desktop.memory import recent_projects
+from choicescope_desktop.widgets import Scroller, button, column, discard, label, literal, tip
 from choicescope_resources import resource
 
 WIDTH = 820
@@ -42,13 +44,25 @@ class Card(QPushButton):
 
 
 class StartPage(Scroller):
-    def __init__(self, controller: Controller, choose_file: Callable[[], None]) -> None:
+    def __init__(self, controller: Controller, files: Files) -> None:
         super().__init__()
+        self._files = files
         own = Card(
             "Open data…",
             "Choose a file with a row for each choice, or drop it anywhere on this window.",
-            choose_file,
+            files.choose_data,
         )
+        saved = Card(
+            "Open project…",
+            "Go on with saved work: its data, settings and results are all in one file.",
+            files.choose_project,
+        )
+        self.recent: list[QPushButton] = []
+        self._recent_row = QHBoxLayout()
+        self._recent_title = label("Recent:", "muted")
+        self._recent_title.setSizePolicy(QSizePolicy())
+        self._recent_row.addWidget(self._recent_title)
+        self._recent_row.addStretch()
         examples = [
             Card(title, entry.summary, partial(controller.open_example, entry, name))
             for entry in ENTRIES
@@ -74,7 +88,7 @@ class StartPage(Scroller):
         middle.addStretch(2)
         middle.addLayout(head)
         for title, cards in (
-            ("Your experiment", [own]),
+            ("Your experiment", [own, saved]),
             ("See an example", examples),
             ("Simulate", simulators),
         ):
@@ -84,8 +98,26 @@ class StartPage(Scroller):
             for place, card in enumerate(cards):
                 grid.addWidget(card, *divmod(place, 2))
             middle.addLayout(grid)
+            if own in cards:
+                middle.addLayout(self._recent_row)
         middle.addStretch(3)
         self.setFocusProxy(own)
+        self._before_recent = saved
+        files.recent_changed.connect(self._list_recent)
+        self._list_recent()
+
+    def _list_recent(self) -> None:
+        for link in self.recent:
+            discard(link)
+        self.recent = []
+        for place, path in enumerate(recent_projects()[:4], start=1):
+            name = self.fontMetrics().elidedText(path.stem, Qt.TextElideMode.ElideMiddle, 160)
+            link = button(literal(name), partial(self._files.open_project, path), "link")
+            link.setToolTip(tip(str(path)))
+            self._recent_row.insertWidget(place, link)
+            self.setTabOrder([self._before_recent, *self.recent][-1], link)
+            self.recent.append(link)
+        self._recent_title.setVisible(bool(self.recent))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         side = max(20, (self.width() - WIDTH) // 2)

@@ -3,26 +3,18 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
+from choicescope.project import Item
+from choicescope_desktop.controller import Controller
+from choicescope_desktop.live import Live
 from choicescope_desktop.widgets import tip
-from choicescope_desktop.workspace import AnalysisItem, Item, Workspace
-
-
-def state(item: AnalysisItem) -> str:
-    if item.run:
-        return "running"
-    if item.problem:
-        return "failed"
-    if item.out_of_date:
-        return "out of date"
-    return "" if item.outcome and item.outcome.complete else "cancelled"
 
 
 class ProjectTree(QTreeWidget):
     chosen = Signal(object)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._controller = controller
         self._rows: dict[Item, QTreeWidgetItem] = {}
         self.setAccessibleName("Project")
         self.setHeaderHidden(True)
@@ -35,15 +27,17 @@ class ProjectTree(QTreeWidget):
     def current(self) -> Item | None:
         return next((item for item, row in self._rows.items() if row is self.currentItem()), None)
 
-    def choose(self, item: Item) -> None:
-        self.setCurrentItem(self._rows[item])
+    def choose(self, item: Item | None) -> None:
+        with QSignalBlocker(self):
+            self.setCurrentIndex(self.indexFromItem(self._rows[item]) if item else self.rootIndex())
+        self.chosen.emit(item)
 
     def rebuild(self) -> None:
-        current = self.current()
+        current, project = self.current(), self._controller.project
         with QSignalBlocker(self):
             self._rows = {}
             self.clear()
-            for source in (*self._workspace.data_sets, None):
+            for source in (*project.data_sets, None):
                 parent = self.invisibleRootItem()
                 if source:
                     parent = self._rows[source] = QTreeWidgetItem(self, [source.name])
@@ -51,16 +45,17 @@ class ProjectTree(QTreeWidget):
                     font.setBold(True)
                     parent.setFont(0, font)
                     parent.setToolTip(0, tip(source.name))
-                for item in self._workspace.analyses_of(source):
+                for item in project.analyses_of(source):
                     self._rows[item] = QTreeWidgetItem(parent)
-                    self.refresh(item)
+                    self.refresh(self._controller.live(item))
             self.expandAll()
             if current in self._rows:
                 self.choose(current)
 
-    def refresh(self, item: AnalysisItem) -> None:
+    def refresh(self, live: Live) -> None:
+        item = live.item
         if row := self._rows.get(item):
-            row.setText(0, f"{item.name}\n({words})" if (words := state(item)) else item.name)
+            row.setText(0, f"{item.name}\n({state})" if (state := live.state) else item.name)
             row.setToolTip(0, tip(f"{item.name}\n{item.entry.summary}"))
 
     def last(self) -> Item | None:

@@ -5,6 +5,7 @@ gap between two firings is the longest stall of the event loop. Unlike the other
 prints times, not ratios, since its limits are those of human patience.
 """
 
+import os
 import statistics
 import sys
 import tempfile
@@ -52,7 +53,8 @@ class Clock:
         print(f"{what:<52}{1000 * seconds:7.0f} ms   longest stall {1000 * self.stall:4.0f} ms")
 
 
-def main():
+def main(home):
+    os.environ["CHOICESCOPE_HOME"] = str(home)
     application = QApplication([])
     window = launch(application)
     window.resize(1366, 768)
@@ -72,8 +74,8 @@ def main():
         shown = clock.until(lambda: window.item is not before and page().overview.ready)
         clock.report(f"{what}: first result in sight", shown)
         if draws:
-            controller.edit(window.item, "bootstrap", str(draws))
-            controller.run(window.item)
+            controller.edit(window.live, "bootstrap", str(draws))
+            controller.run(window.live)
         clock.report(f"{what}: final result drawn", clock.until(idle))
 
     def move(tab, box, value):
@@ -83,7 +85,7 @@ def main():
 
     def move_controls(what):
         for tab in page().views:
-            if not tab.view.offered(window.item.outcome.result):
+            if not tab.view.offered(window.live.outcome.result):
                 continue
             clock.restart()
             page().tabs.setCurrentWidget(tab)
@@ -106,24 +108,42 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         clock.restart()
         with mock.patch.object(QFileDialog, "getExistingDirectory", return_value=folder):
-            window.export_action.trigger()
+            window.menus.export.trigger()
         clock.report("Export", clock.until(idle))
 
-    controller.edit(window.item, "bootstrap", "10000")
-    controller.run(window.item)
-    clock.until(lambda: not window.item.outcome.complete and window.item.run.share > 0.05)
+    controller.edit(window.live, "bootstrap", "10000")
+    controller.run(window.live)
+    clock.until(lambda: window.live.early and window.live.run.share > 0.05)
     clock.restart()
-    window.cancel_action.trigger()
+    window.menus.cancel.trigger()
     clock.report("Cancel, until the threads stop", clock.until(lambda: not controller.tasks.busy))
 
     controller.add_analysis(CATALOGUE["simulate"], None)
     clock.until(idle)
-    controller.edit(window.item, "subjects", "5000")
-    controller.run(window.item)
+    controller.edit(window.live, "subjects", "5000")
+    controller.run(window.live)
     clock.until(idle)
     page().use.click()
     watch("5,000 subjects", draws=20)
     move_controls("5,000 subjects")
+
+    autosave, path = window.files.autosave, controller.project.save(home / "study")
+    controller.edited.emit()
+    clock.until(lambda: not controller.tasks.busy)
+    clock.restart()
+    controller.edit_note(window.live, "Unsaved")
+    copied = clock.until(lambda: autosave.copy.path.exists() and idle())
+    clock.report("All that: recovery copy, after its delay", copied)
+    clock.restart()
+    window.menus.save.trigger()
+    clock.report("All that: save", clock.until(idle))
+    window.files.open_project(path)
+    watch("All that: open")
+    clock.restart()
+    window.compare(controller.project.analyses[-1])
+    pages = window.comparison.pages
+    clock.report("Compare", clock.until(lambda: all(each.settled for each in pages)))
+    window.tree.choose(controller.project.analyses[0])
 
     controller.open_example(CATALOGUE["orum"], "risk")
     watch("ORUM example")
@@ -133,15 +153,18 @@ def main():
     sys.path.insert(0, str(Path(__file__).parents[1]))
     from desktop import toy
 
+    CATALOGUE["toy"] = toy.ENTRY
     toy.may_finish.set()
     controller.open_example(toy.ENTRY, "toy")
     clock.until(idle)
-    controller.edit(window.item, "nodes", "81")
-    controller.run(window.item)
+    controller.edit(window.live, "nodes", "81")
+    controller.run(window.live)
     clock.until(idle)
     move_controls("81 nodes, about 3,200 edges")
-    window.close()
+    controller.close()
+    controller.tasks.join()
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

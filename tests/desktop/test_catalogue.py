@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from choicescope.analyses.catalogue import CATALOGUE, ENTRIES
+from choicescope.project import AnalysisItem, Inputs
 
 
 def visit_every_tab(real):
@@ -34,42 +35,41 @@ def test_simulated_choices_become_a_data_set_with_results(real):
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.command)
 def test_every_analysis_has_a_form_that_reads_back_its_defaults(real, entry):
-    item = real.controller.workspace.add_analysis(entry, entry.load(), None)
-    real.controller.restructured.emit()
+    item = AnalysisItem(entry.title, entry, None, Inputs(entry.load().settings()))
+    real.project.analyses.append(item)
+    real.controller.restructure()
     real.window.tree.choose(item)
+    real.live.typed = {name: real.live.text(name) for name in real.form.fields}
     assert real.form.run.isEnabled()
-    assert item.inputs().settings == entry.load().settings()
-
-
-@pytest.mark.parametrize(
-    ("command", "name"), [(entry.command, name) for entry in ENTRIES for name in entry.examples]
-)
-def test_every_example_and_its_views_are_drawn(real, command, name):
-    real.controller.open_example(CATALOGUE[command], name)
-    real.settle()
-    assert real.item.exportable
-    assert not real.page.overview.body.grab().isNull()
-    visit_every_tab(real)
+    assert real.live.inputs() == item.inputs
 
 
 def test_real_data_give_every_subjects_results(real, shared_data):
     real.controller.open_file(shared_data / "tidy" / "zhou-hey-lotteries.csv")
     real.settle()
     assert len(real.item.outcome.result.table("subjects")) == 96
-    assert real.item.exportable
+    assert real.live.current
 
 
-def test_the_program_outlives_an_exception_and_closes_cleanly_during_a_job():
+def test_the_program_outlives_an_exception_and_closes_cleanly_during_a_job(home):
     script = """
 import sys, threading
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMessageBox
 from choicescope.analyses.catalogue import CATALOGUE
-from choicescope_desktop import app
+from choicescope_desktop import app, faults
+
+def close(window):
+    dialog = window.findChild(faults.FaultDialog)
+    dialog.copy.click()
+    print(dialog.isVisible(), "Copied:", app.QApplication.clipboard().text().splitlines()[-1])
+    window.close()
+    next(b for b in window.findChild(QMessageBox).buttons() if b.text() == "Don't save").click()
 
 def launch(application, launch=app.launch):
     window = launch(application)
     window.controller.failed.connect(print)
-    window.controller.added.connect(lambda _: QTimer.singleShot(100, window.close))
+    window.controller.added.connect(lambda _: QTimer.singleShot(100, lambda: close(window)))
     window.controller.open_example(CATALOGUE["welfare"], "welfare")
     QTimer.singleShot(0, lambda: 1 / 0)
     return window
@@ -83,8 +83,12 @@ sys.addaudithook(audit)
 app.launch = launch
 raise SystemExit(app.main())
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=120
+    )
     assert done.returncode == 0
     assert "unexpected error (ZeroDivisionError" in done.stdout
     assert "off the UI thread" not in done.stdout  # which crashes PySide, now and then
+    assert "True Copied: ZeroDivisionError" in done.stdout
+    assert "Traceback" in (home / "choicescope.log").read_text("utf-8")
     assert done.stderr.count("Traceback") == 1

@@ -48,7 +48,7 @@ def test_a_sorted_table_copies_and_selects_what_it_shows(app, qtbot):
 
     cell = view.grid.visualRect(view.model.index(2, 1)).center()
     qtbot.mouseClick(view.grid.viewport(), Qt.MouseButton.LeftButton, pos=cell)
-    assert app.item.picked == {"subject": "10"}
+    assert app.live.picked == {"subject": "10"}
     assert app.page.tabs.currentWidget().view.title == "Subject"
     corner = view.grid.visualRect(view.model.index(2, 0)).topRight() + QPoint(-2, 2)
     assert view.grid.viewport().grab().toImage().pixelColor(corner).name() == theme.current().picked

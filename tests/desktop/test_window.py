@@ -28,11 +28,11 @@ def hold(app):
     """Start the example, and keep it at its partial result."""
     toy.may_finish.clear()
     app.controller.open_example(toy.ENTRY, "toy")
-    app.until(lambda: app.item and app.item.outcome and app.page.overview.settled)
+    app.until(lambda: app.live and app.live.outcome and app.page.overview.settled)
 
 
 def test_one_click_shows_an_example(empty, qtbot):
-    qtbot.mouseClick(empty.window.start.findChildren(Card)[1], LEFT)
+    qtbot.mouseClick(empty.window.start.findChildren(Card)[2], LEFT)
     empty.settle()
     assert not empty.window.start.verticalScrollBar().maximum()
     assert findings(empty.page.overview) == ["Scale 3.", "<b>Beware</b>"]
@@ -64,7 +64,6 @@ def test_editing_marks_the_result_out_of_date_until_it_is_run(app, qtbot):
     QLocale.setDefault(QLocale.system())
     assert app.status.startswith("Out of date")
     assert "out of date" in app.window.tree.currentItem().text(0)
-    assert not app.page.export.isEnabled()
     qtbot.keyClick(app.form.fields["scale"].editor, Qt.Key.Key_Return)
     app.settle()
     assert findings(app.page.overview)[0] == "Scale 2.5."
@@ -81,13 +80,13 @@ def test_the_form_follows_the_declaration(app):
     assert not app.form.run.isEnabled()
     assert fields["levels"].isVisible() and not fields["loud"].isVisible()
     assert not turn_wheel(fields["ending"].editor).isAccepted()
-    assert app.item.typed["ending"] == "well"
+    assert app.live.text("ending") == "well"
     fields["ending"].editor.setCurrentIndex(1)
     app.form.more.click()
     assert fields["loud"].isVisible() and not fields["levels"].isVisible()
     fields["loud"].editor.click()
     app.type("scale", "2")
-    assert app.item.inputs().settings == toy.ToySettings(scale=2, ending="refusal", loud=True)
+    assert app.item.inputs.settings == toy.ToySettings(scale=2, ending="refusal", loud=True)
 
 
 @pytest.mark.parametrize(("place", "words"), [(1, "Too few choices."), (2, "ZeroDivisionError")])
@@ -114,20 +113,19 @@ def test_cancel_keeps_the_partial_result_and_says_so(empty):
     empty.page.status.button.click()
     empty.settle()
     assert "unfinished" in empty.status
-    assert not empty.window.export_action.isEnabled()
+    assert not empty.menus.export.isEnabled()
 
 
 def test_closing_or_removing_during_a_job_stops_it(empty):
     hold(empty)
     empty.page.tabs.setCurrentIndex(1)
-    empty.window.remove_action.trigger()
+    empty.menus.remove.trigger()
     empty.settle()
     assert empty.item.name == "Toy data"
-    empty.window.add_menu.actions()[0].trigger()
-    empty.until(lambda: getattr(empty.item, "outcome", None))
+    empty.menus.add.actions()[0].trigger()
+    empty.until(lambda: empty.live and empty.live.outcome)
     threads = threading.active_count()
-    empty.window.close()
-    empty.controller.tasks.join()
+    empty.close()
     assert threading.active_count() == threads - 1
 
 
@@ -163,7 +161,7 @@ def test_the_picker_steps_and_searches(app, qtbot):
     tab = app.page.tabs.currentWidget()
     picker = tab.controls["subject"]
     picker.next.click()
-    assert app.item.picked == {"subject": "007"}
+    assert app.live.picked == {"subject": "007"}
     for typed, shown in (("7", "7"), ("nobody", "7"), ("<b>x</b>", "<b>x</b>")):
         picker.box.lineEdit().selectAll()
         qtbot.keyClicks(picker.box, typed)
@@ -214,18 +212,18 @@ def test_a_data_sets_page_and_removing_it(app):
     ]
     rows = app.page.page.tables["rows"].model
     assert (rows.rowCount(), rows.text(0, 1)) == (12, "10")
-    app.window.remove_action.trigger()
+    app.menus.remove.trigger()
     assert app.window.start.isVisible() and not app.window.pages
 
 
 def test_exports_never_overwrite(app, tmp_path, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
-    (tmp_path / "Toy-data-toy").mkdir()
+    (tmp_path / "Toy-data-Toy").mkdir()
     app.page.export.click()
     app.settle()
-    written = {path.name for path in (tmp_path / "Toy-data-toy-2").iterdir()}
+    written = {path.name for path in (tmp_path / "Toy-data-Toy-2").iterdir()}
     assert {"costs.csv", "all.pdf", "report.html"} <= written
-    assert "Toy-data-toy-2" in app.window.receipt.message.text()
+    assert "Toy-data-Toy-2" in app.window.receipt.message.text()
 
 
 def test_a_views_figure_is_saved(app, tmp_path):

@@ -5,20 +5,21 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from choicescope.data.dataset import DataSet
+from choicescope.project import DataItem
 from choicescope.results import Finding, Page, Table
 from choicescope.wording import listed
 from choicescope_desktop.controller import Controller
 from choicescope_desktop.pages.page import PageView
 from choicescope_desktop.tasks import Latest
 from choicescope_desktop.widgets import column, label, paper
-from choicescope_desktop.workspace import DataItem
 
 
-def describe(data: DataSet) -> Page:
+def describe(data: DataSet, sources: list[str]) -> Page:
     names = [str(name) for name in data.covariates.columns]
     findings = [
         Finding(f"{data.summary()}."),
         Finding(f"Covariates: {listed(names, 12)}." if names else "There are no covariates."),
+        *([Finding(f"The project keeps a copy of {listed(sources)}.")] if sources else []),
         *(Finding(note, doubt=True) for note in data.notes),
     ]
     tables = [Table("rows", "Rows", data.to_frame())]
@@ -34,13 +35,23 @@ class DataPage(QWidget):
         super().__init__()
         paper(self)
         self.page = PageView(controller)
-        title = label(item.name, scale=1.45, bold=True)
+        self._item = item
+        self._shown: DataSet | None = None
+        self.title = title = label(scale=1.45, bold=True)
         title.setContentsMargins(18, 12, 18, 0)
         layout = column(self, spacing=0)
         layout.addWidget(title)
         layout.addWidget(self.page, 1)
         self.setFocusProxy(self.page)
-        latest = Latest(controller.tasks, self)
+        self._latest = latest = Latest(controller.tasks, self)
         latest.done.connect(self.page.set)
         latest.failed.connect(controller.failed)
-        latest.ask(partial(describe, item.data))
+        controller.restructured.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        item = self._item
+        self.title.setText(item.name)
+        if item.data is not self._shown:
+            self._shown = item.data
+            self._latest.ask(partial(describe, item.data, [each.name for each in item.sources]))

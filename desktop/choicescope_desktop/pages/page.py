@@ -1,16 +1,18 @@
 """A `Page` on screen: findings, then figures, then tables."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent, QWheelEvent
 
+from choicescope.reporting.stale import mark_figure
 from choicescope.results import Page, Result, Selection, Table
 from choicescope.results.figures import Figure
 from choicescope_desktop.controller import Controller
 from choicescope_desktop.exporting import export_figure
+from choicescope_desktop.live import Live
 from choicescope_desktop.pages.table import TableView
 from choicescope_desktop.plots.figure import FigureView, PanelView
 from choicescope_desktop.widgets import Paragraphs, Scroller, column, discard, paper
@@ -27,9 +29,9 @@ class PageView(Scroller):
 
     picked = Signal(str, object)
 
-    def __init__(self, controller: Controller, may_export: Callable[[], bool] = lambda: True):
+    def __init__(self, controller: Controller, live: Live | None = None) -> None:
         super().__init__()
-        self._controller, self._may_export = controller, may_export
+        self._controller, self._live = controller, live
         self.page: Page | None = None
         self.figures: dict[str, FigureView] = {}
         self.tables: dict[str, TableView] = {}
@@ -134,18 +136,29 @@ class PageView(Scroller):
             each.draw(self._selection)
             yield breath
 
+    def _may_export(self) -> bool:
+        return self._live is None or self._live.finished
+
+    def _out_of_date(self) -> bool:
+        return bool(self._live and self._live.changes)
+
+    def _save(self, figure: Figure) -> None:
+        export_figure(
+            self, self._controller, mark_figure(figure) if self._out_of_date() else figure
+        )
+
     def _figure(self, figure: Figure) -> FigureView:
         if figure.name not in self.figures:
             view = self.figures[figure.name] = FigureView()
             view.picked.connect(self.picked)
-            view.saving.connect(partial(export_figure, self, self._controller))
+            view.saving.connect(self._save)
             view.save.setEnabled(self._may_export())
         self.figures[figure.name].prepare(figure)
         return self.figures[figure.name]
 
     def _table(self, table: Table, alone: bool) -> TableView:
         if table.name not in self.tables:
-            self.tables[table.name] = TableView(self._controller)
+            self.tables[table.name] = TableView(self._controller, self._out_of_date)
             self.tables[table.name].picked.connect(self.picked)
         self.tables[table.name].prepare(table, most_rows=22 if alone else 12)
         return self.tables[table.name]

@@ -1,7 +1,7 @@
 """Tables that sort, show the selection, and copy to a spreadsheet."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QApplication, QTableView, QWidget
 
 from choicescope.arrays import Ints
 from choicescope.importing.tables import natural_order
+from choicescope.reporting.stale import MARK, mark_frame
 from choicescope.results import Selection, Table
 from choicescope.wording import counted
 from choicescope_desktop import theme
@@ -142,9 +143,9 @@ class Grid(QTableView):
 class TableView(QWidget):
     picked = Signal(str, object)
 
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, out_of_date: Callable[[], bool]) -> None:
         super().__init__()
-        self._controller = controller
+        self._controller, self._out_of_date = controller, out_of_date
         self.model: TableModel | None = None
         self.title, self.notes = label(scale=1.15, bold=True), label(role="muted")
         self.copy = button("Copy table", lambda: self._copy(whole=True), "link")
@@ -248,9 +249,13 @@ class TableView(QWidget):
         frame, order = model.table.frame, model.rows
         headings = [model.columns[place].heading for place in columns]
         point = QLocale().decimalPoint()  # a spreadsheet reads pasted numbers by the locale
+        stale = self._out_of_date()
 
         def write() -> str:
-            return spreadsheet_text(frame.iloc[order[rows], list(columns)], headings, point)
+            cells = frame.iloc[order[rows], list(columns)]
+            if stale:
+                return spreadsheet_text(mark_frame(cells), [*headings, MARK], point)
+            return spreadsheet_text(cells, headings, point)
 
         def hand_over(text: str) -> None:
             QApplication.clipboard().setText(text)

@@ -1,6 +1,5 @@
 """A tab for one of an analysis's views: its controls, and the page that follows them."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -11,6 +10,7 @@ from choicescope.analyses.declaration import View
 from choicescope.data.dataset import DataSet
 from choicescope.results import Finding, Page, Picker, Result, Selection
 from choicescope_desktop.controller import Controller
+from choicescope_desktop.live import Live
 from choicescope_desktop.pages.controls import PickerBox, SliderBox
 from choicescope_desktop.pages.page import PageView
 from choicescope_desktop.tasks import Latest
@@ -20,17 +20,12 @@ from choicescope_desktop.widgets import column, discard
 class ViewTab(QWidget):
     moved = Signal(str, object)
 
-    def __init__(
-        self,
-        controller: Controller,
-        view: View,
-        data: DataSet | None,
-        may_export: Callable[[], bool],
-    ) -> None:
+    def __init__(self, controller: Controller, view: View, live: Live) -> None:
         super().__init__()
-        self.view, self._data = view, data
+        self.view = view
+        self._data: DataSet | None = None
         self.controls: dict[str, PickerBox | SliderBox] = {}
-        self.page = PageView(controller, may_export)
+        self.page = PageView(controller, live)
         self._wanted: tuple[Result, Selection] | None = None
         self._asked: tuple[Result, Selection] | None = None
         self._latest = Latest(controller.tasks, self)
@@ -51,7 +46,8 @@ class ViewTab(QWidget):
     def settled(self) -> bool:
         return not self._latest.busy and self.page.settled
 
-    def set(self, result: Result, selection: Selection) -> None:
+    def set(self, data: DataSet | None, result: Result, selection: Selection) -> None:
+        self._data = data
         self._wanted = result, {key: selection[key] for key in self.view.controls}
         if self.isVisible():
             self._ask()
