@@ -69,7 +69,11 @@ if __name__ == "__main__":
     def ours():
         parts = np.arange(SUBJECTS).reshape(-1, 8)
         found = [
-            refit(nearby_grids(model, fit, part, job), [samples[i] for i in part], job)
+            refit(
+                nearby_grids(model, fit, part, job),
+                np.concatenate([samples[i] for i in part], axis=2),
+                job,
+            )
             for part in parts
         ]
         return np.concatenate(found, axis=1).reshape(2, -1)

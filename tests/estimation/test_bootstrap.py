@@ -32,18 +32,19 @@ def test_refits_reach_the_maximum_of_a_full_search(name, allowed):
     fit, random = fit_group(model, group, Battery(group.pairs), job), np.random.default_rng(0)
     chances = model.probabilities(fit.battery, fit.source).T
     samples = [redraw(row, group.repeats, 25, random) for row in chances]
-    points = refit(nearby_grids(model, fit, np.arange(8), job), samples, job).reshape(-1, 200)
-    likelihood = Likelihood(model, fit.battery, np.concatenate(samples, axis=2), job)
+    counts = np.concatenate(samples, axis=2)
+    points = refit(nearby_grids(model, fit, np.arange(8), job), counts, job).reshape(-1, 200)
+    likelihood = Likelihood(model, fit.battery, counts, job)
     reached = likelihood.at(points, np.arange(200))[0]
     assert (reached < highest(search(likelihood)).value - 0.01).mean() <= allowed
 
 
 @pytest.mark.parametrize("how", ["model", "pairs"])
-def test_intervals_cover_the_truth_in_long_batteries(how):
+def test_percentile_intervals_cover_the_truth_in_long_batteries(how):
     sample = simulated(subjects=500, pairs=600)
-    costs = analyse(sample.table("choices"), bootstrap=200, resampling=how, alphas=0.95).table(
-        "welfare"
-    )
+    costs = analyse(
+        sample.table("choices"), bootstrap=200, resampling=how, interval="percentile", alphas=0.95
+    ).table("welfare")
     for name in ("awc", "rwc"):
         truth = sample.table("truth")[name]
         assert 0.89 < truth.between(costs[f"{name}_low"], costs[f"{name}_high"]).mean() < 0.995

@@ -36,17 +36,17 @@ def resample(answers: Ints, draws: int, random: np.random.Generator) -> Floats:
     return np.asarray(found[:2] + found[2] / 2, dtype=np.float32)
 
 
-def refit(grids: Sequence[Grid], samples: Sequence[Floats], job: Job) -> Floats:
-    """[parameter, subject, draw]: the estimates from each subject's samples, on their grid."""
+def refit(grids: Sequence[Grid], counts: Floats, job: Job) -> Floats:
+    """[parameter, subject, draw]: the estimates from each subject's share of `counts`."""
     model, battery = grids[0].model, grids[0].battery
     starts = [
-        grid.starts(grid.scores(counts, job), effort(model).draw_starts)
-        for grid, counts in zip(grids, samples, strict=True)
+        grid.starts(grid.scores(own, job), effort(model).draw_starts)
+        for grid, own in zip(grids, np.split(counts, len(grids), axis=2), strict=True)
     ]
-    likelihood = Likelihood(model, battery, np.concatenate(samples, axis=2), job)
+    likelihood = Likelihood(model, battery, counts, job)
     best = highest(climb_all(likelihood, np.concatenate(starts, axis=1), TOLERANCE))
     model.silence(best.point, best.value > likelihood.perfect_above)
-    return best.point.reshape(-1, len(grids), samples[0].shape[2])
+    return best.point.reshape(len(best.point), len(grids), -1)
 
 
 def nearby_grids(model: Model, fit: GroupFit, members: Ints, job: Job) -> list[Grid]:
@@ -60,8 +60,8 @@ def nearby_grids(model: Model, fit: GroupFit, members: Ints, job: Job) -> list[G
 
 def bootstrap(
     model: Model, fit: GroupFit, members: Ints, ids: Sequence[str], draws: int, how: str, job: Job
-) -> Iterator[tuple[Floats, list[Floats]]]:
-    """Estimates [parameter, member, draw], and each member's samples, a batch at a time."""
+) -> Iterator[tuple[Floats, Floats]]:
+    """Estimates [parameter, member, draw], and the counts behind them, a batch at a time."""
     grids = nearby_grids(model, fit, members, job)
     chances = model.probabilities(fit.battery, fit.source[:, members]).T
     streams = [job.random("bootstrap", ids[subject]) for subject in fit.group.subjects[members]]
@@ -75,4 +75,5 @@ def bootstrap(
             else resample(fit.group.answers[:, :, member], count, streams[i])
             for i, member in enumerate(members)
         ]
-        yield refit(grids, samples, job), samples
+        counts = np.concatenate(samples, axis=2)
+        yield refit(grids, counts, job), counts

@@ -13,6 +13,7 @@ class Curvature:
     at_low: Bools  # [parameter, chooser]; for the precision, this means mu at infinity
     at_high: Bools
     at_limit: Bools  # [chooser]: gamma tends to 1 from below
+    at_kink: Bools
     flat: Bools  # [chooser]: some free direction has no curvature
     stationary: Bools  # a Newton step would gain nothing
     errors: Floats  # [parameter, chooser], mu last; NaN at a bound or where flat
@@ -28,6 +29,7 @@ def examine(likelihood: Likelihood, point: Floats) -> Curvature:
     at_high = estimated & (centre >= frame.high - 1e-9)
     at_low[-1] = estimated[-1] & (centre[-1] < LOG_PRECISION[0] + 3)
     at_limit = at_high[0] & (frame.high[0] < model.bounds()[0, 1])
+    at_kink = point[0] == model.kink(likelihood.battery)
     _, gradient, information = frame.at(centre)
 
     # [parameter, up or down, parameter moved, chooser]
@@ -47,6 +49,7 @@ def examine(likelihood: Likelihood, point: Floats) -> Curvature:
     by_search = slopes(model.estimates(likelihood.battery, frame.leave(points, owners)))
 
     free = (estimated & ~(at_low | at_high)).T
+    free[at_kink, 0] = False
     both_free = free[:, :, None] & free[:, None, :]
     hessian = np.where(both_free, (hessian + hessian.mT) / 2, np.eye(size))
     strengths, directions = np.linalg.eigh(hessian)
@@ -60,4 +63,4 @@ def examine(likelihood: Likelihood, point: Floats) -> Curvature:
     errors = np.sqrt(np.abs(variances)) * sizes[:, 0].T
     errors[~free.T | flat | at_low[-1]] = np.nan
     errors[-1, at_limit] = np.nan
-    return Curvature(at_low, at_high, at_limit, flat, stationary, errors)
+    return Curvature(at_low, at_high, at_limit, at_kink, flat, stationary, errors)

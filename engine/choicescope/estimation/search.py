@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from choicescope.arrays import Floats, Ints
-from choicescope.estimation.likelihood import Likelihood, block_size
+from choicescope.estimation.likelihood import Frame, Likelihood, block_size
 from choicescope.estimation.maximiser import Maxima
 from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
@@ -40,6 +40,7 @@ EFFORTS = (
 )
 # With a tremble the likelihood can have one hill at much noise and another at almost none.
 TREMBLE_BANDS = 3
+SHAKEN_RANKS = np.repeat([0, 3, 10], [32, 8, 8])
 
 
 def effort(model: Model) -> Effort:
@@ -148,6 +149,8 @@ def search(likelihood: Likelihood) -> Maxima:
         for item in model.parameters
         if item.free and item.neutral is not None and item.low <= item.neutral <= item.high
     }
+    if (kink := model.kink(battery)) is not None:
+        neutral[model.parameters[0].name] = (kink, kink)
     tops: dict[frozenset[str], Floats] = {}
     for size in range(len(neutral), -1, -1):
         for held in map(frozenset, combinations(neutral, size)):
@@ -156,8 +159,34 @@ def search(likelihood: Likelihood) -> Maxima:
             starts = [tops[held | {name}][:, :, None] for name in neutral if name not in held]
             starts.append(grid.starts(grid.scores(counts, likelihood.job), len(grid.rows)))
             nested = Likelihood(simpler, battery, counts, likelihood.job)
-            maxima = climb_all(nested, np.concatenate(starts, axis=2), 1e-7 if held else 1e-12)
+            maxima = climb_all(nested, np.concatenate(starts, axis=2), 1e-12)
+            if simpler.trembles:
+                maxima = _shaken(nested, maxima)
             tops[held] = highest(maxima).point
+    return maxima
+
+
+def _shaken(likelihood: Likelihood, maxima: Maxima) -> Maxima:
+    """With more climbs, from around the best hills.
+
+    With a tremble and little other noise, the likelihood is a staircase of narrow steps.
+    """
+    size, random = len(maxima.point), np.random.default_rng(0)
+    for spread in (0.3, 0.1):
+        best = np.argsort(-maxima.value, axis=1, kind="stable")[
+            :, SHAKEN_RANKS % maxima.value.shape[1]
+        ]
+        starts = np.take_along_axis(maxima.point, best[None], 2)
+        frame = Frame(
+            likelihood, starts.reshape(size, -1), np.arange(len(best)).repeat(best.shape[1])
+        )
+        moved = frame.start.reshape(starts.shape)
+        moved[:-2] += spread * random.standard_normal((size - 2, 1, best.shape[1]))
+        moved[-2], moved[-1] = np.maximum(moved[-2], 0.02), random.uniform(3, 8, best.shape[1])
+        moved = np.clip(moved.reshape(size, -1), frame.low, frame.high)
+        found = climb_all(likelihood, frame.leave(moved).reshape(starts.shape), 1e-12)
+        joined = zip(vars(maxima).values(), vars(found).values(), strict=True)
+        maxima = Maxima(*(np.concatenate(pair, axis=-1) for pair in joined))
     return maxima
 
 

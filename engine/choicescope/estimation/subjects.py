@@ -113,7 +113,9 @@ def _bounds(model: Model, curvature: Curvature, i: int) -> list[str]:
     if curvature.at_limit[i]:
         name, limit = model.parameters[0].name, model.utility.zero_limit
         bounds[0] = f"{name} tends to {limit:g} from below, and mu to infinity"
-    elif curvature.at_low[-1, i]:
+    if curvature.at_kink[i]:
+        bounds.append("gamma is 1, where zero prizes give the likelihood a kink")
+    if curvature.at_low[-1, i] and not curvature.at_limit[i]:
         bounds.append("mu tends to infinity")
     return bounds
 

@@ -75,6 +75,12 @@ class Model:
         fixed = any(item.per_money and not item.free and item.low for item in self.parameters)
         return Battery(pairs, wealth, rescale=not fixed and self.fixed_mu is None)
 
+    def kink(self, battery: Battery) -> float | None:
+        """The first parameter's value at which the likelihood bends, and may well peak."""
+        first, limit = self.parameters[0], self.utility.zero_limit
+        bends = self.noise.kinked and battery.safer.any() and first.low < limit < first.high
+        return limit if bends else None
+
     def bounds(self) -> Floats:
         """[parameter, low or high], as they stand in a point."""
         return np.array([item.to_search((item.low, item.high)) for item in self.parameters])

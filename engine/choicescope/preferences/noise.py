@@ -22,6 +22,7 @@ TREMBLE = Parameter("tremble", "Tremble ω", 0, 1, (0, 1), regions=1, grid=(0.02
 class Noise(ABC):
     needs_positive = False  # utility is measured from u(0) = 0, and must lie above it
     zero_decides = False  # where u(0) is minus infinity, the safer lottery is chosen for sure
+    kinked = False  # the index bends where u(0) becomes minus infinity
 
     @abstractmethod
     def index(self, valuation: Valuation, precision: Floats, anchor: Ints | None) -> Floats:
@@ -92,6 +93,8 @@ class OnEquivalents(Noise):
 
 class Contextual(Noise):
     """Fechner's index, divided by u(best) - u(worst) of the pair's prizes (Wilcox, 2011)."""
+
+    kinked = True
 
     def index(self, valuation: Valuation, precision: Floats, anchor: Ints | None) -> Floats:
         # With u(0) this low the ratio is its limit: the difference of the weights on zero.

@@ -32,15 +32,8 @@ def analyse_welfare(
     job.publish(
         lambda: _result(choices, settings, job, sample, None, "Intervals are on their way.")
     )
-    intervals = cost_intervals(
-        settings.choice_model(),
-        sample.fits,
-        choices.subjects,
-        settings.rule(),
-        settings.bootstrap,
-        settings.resampling,
-        job,
-    )
+    model = settings.choice_model()
+    intervals = cost_intervals(model, sample.fits, choices.subjects, settings.plan(), job)
     return _result(choices, settings, job, sample, intervals, findings.interval_note(settings))
 
 

@@ -91,13 +91,20 @@ def status_doubt(subjects: pd.DataFrame) -> tuple[str, ...]:
 
 
 def interval_note(settings: WelfareSettings) -> str:
+    kind = {"profile": "bias-corrected profile-likelihood", "percentile": "percentile"}
     how = {"model": "from the fitted model", "pairs": "of the subject's own choices"}
-    awc, rwc = COVERAGE.get((settings.model, settings.resampling), (0, 0))
+    note = (
+        f"Intervals are nominal 95% {kind[settings.interval]} intervals, with "
+        f"{counted(settings.bootstrap, 'draw')} {how[settings.resampling]}."
+    )
+    measured = WelfareSettings(model=settings.model)
+    same = settings.describe_model() == measured.describe_model()
+    coverage = COVERAGE.get((settings.model, settings.interval, settings.resampling))
+    if not (coverage and same and settings.rule(0.95) == measured.rule(0.95)):
+        return f"{note} Their coverage has not been measured for these settings."
     return (
-        "Intervals are nominal 95% percentile intervals from "
-        f"{counted(settings.bootstrap, 'draw')} {how[settings.resampling]}. In simulations on the "
-        f"paper's battery they held the true AWC at α = 0.95 for {awc:.0%} of subjects, and the "
-        f"true RWC for {rwc:.0%}."
+        f"{note} In simulations on the paper's battery, with 1,000 draws, they held the true AWC "
+        f"at α = 0.95 for {coverage[0]:.0%} of subjects, and the true RWC for {coverage[1]:.0%}."
     )
 
 

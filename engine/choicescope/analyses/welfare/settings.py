@@ -8,6 +8,7 @@ from choicescope.estimation.bootstrap import RESAMPLING_LABELS
 from choicescope.preferences.choosing import ModelSettings
 from choicescope.settings import setting
 from choicescope.welfare.costs import CostRule
+from choicescope.welfare.intervals import INTERVAL_LABELS, IntervalPlan
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,13 @@ class WelfareSettings(ModelSettings):
         within=(0, 1e12),
         rare=True,
     )
+    interval: str = setting(
+        "profile",
+        "Kind of interval",
+        "Plain percentiles cover less than they claim.",
+        options=INTERVAL_LABELS,
+        rare=True,
+    )
     resampling: str = setting(
         "model", "Kind of bootstrap", "How a draw is made.", options=RESAMPLING_LABELS, rare=True
     )
@@ -47,6 +55,9 @@ class WelfareSettings(ModelSettings):
     def rule(self, alphas: ArrayLike | None = None) -> CostRule:
         levels = self.alphas if alphas is None else alphas
         return CostRule(levels, self.actual, self.unbounded, self.step)
+
+    def plan(self) -> IntervalPlan:
+        return IntervalPlan(self.rule(), self.bootstrap, self.resampling, self.interval)
 
     @property
     def main_alpha(self) -> float:

@@ -20,12 +20,12 @@ def cost_frame(
 ) -> pd.DataFrame:
     """A row a subject and alpha. Subjects with no estimate have empty cells."""
     if intervals is None:
-        intervals = np.full((2, 2, *costs.awc.shape), np.nan)
+        intervals = np.full((2, 3, *costs.awc.shape), np.nan)
     columns = {"epsilon": costs.epsilon}
-    for name, estimate, (low, high) in zip(
+    for name, estimate, (low, high, error) in zip(
         ("awc", "rwc"), (costs.awc, costs.rwc), intervals, strict=True
     ):
-        columns |= {name: estimate, f"{name}_low": low, f"{name}_high": high}
+        columns |= {name: estimate, f"{name}_low": low, f"{name}_high": high, f"{name}_se": error}
     fitted = subjects["loglik"].notna().to_numpy()
     return pd.DataFrame(
         {
@@ -50,6 +50,7 @@ def cost_table(frame: pd.DataFrame, settings: WelfareSettings, notes: tuple[str,
     for name, measure_unit in (("awc", unit), ("rwc", "")):
         columns[name] = Column(name.upper(), measure_unit)
         columns |= {f"{name}_{end}": Column(f"{name.upper()} {end}") for end in ("low", "high")}
+        columns[f"{name}_se"] = Column(f"SE of {name.upper()}", digits=2)
     return Table("welfare", "Each subject's costs", frame, columns, (MEANINGS, *notes), "subject")
 
 
