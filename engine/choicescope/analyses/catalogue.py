@@ -1,9 +1,9 @@
 """The list of analyses. It imports none of them, so that help and the start page are instant."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from choicescope.analyses.declaration import Analysis
@@ -16,6 +16,12 @@ class Entry:
     summary: str
     takes: str | None  # the kind of data set, or None for a simulator
     examples: Mapping[str, str] = field(default_factory=dict)  # each one's name and title
+    also: tuple[str, ...] = ()  # other kinds that it takes, for which it is not offered first
+    suits: Callable[[Any], bool] = lambda data: True  # whether to offer it for these very data
+
+    @property
+    def kinds(self) -> tuple[str | None, ...]:
+        return (self.takes, *self.also)
 
     def load(self) -> "Analysis":
         module = import_module(f"choicescope.analyses.{self.command.replace('-', '_')}")
@@ -45,6 +51,7 @@ ENTRIES = (
             "risk": "Ordered random utility: simulated choices under risk",
             "altruism": "Ordered random utility: simulated giving",
         },
+        suits=lambda data: data.kind != "budgets" or data.goods == 2,
     ),
     Entry(
         "consistency",

@@ -25,7 +25,12 @@ def add_commands(commands: Commands, chosen: str) -> None:
         out = f"results/{'FILE-' if entry.takes else ''}{entry.command}"
         command = add_runner(commands, entry.command, entry.summary, _run_analysis, out)
         if entry.takes:
-            command.add_argument("file", type=Path, metavar="FILE", help=f"tidy {entry.takes}, CSV")
+            command.add_argument(
+                "file",
+                type=Path,
+                metavar="FILE",
+                help=f"tidy {', '.join(filter(None, entry.kinds))}",
+            )
         if entry.command == chosen:
             add_settings(command, entry)
     summary = "Run an analysis on simulated data."
@@ -46,7 +51,7 @@ def _run_analysis(options: argparse.Namespace) -> None:
     path, source = None, None
     if entry.takes:
         path = options.file
-        data, sources = read_tidy(path, kind=entry.takes)
+        data, sources = read_tidy(path, kind=None if entry.also else entry.takes)
         source = project.add_data(data, sources=sources)
     item = project.add_analysis(entry.command, source, settings, seed=options.seed)
     folder = options.out or Path("results", (f"{path.stem}-" if path else "") + entry.command)
@@ -76,8 +81,10 @@ def _run(
     prepare_folder(folder)
     with progress() as report:
         result = project.run(item, options.threads, report)
-        saved = save(project, options)  # first, as it holds all that the other files do
-        paths = write_result(result, folder, options.tables_only, source=data_file)
+        try:
+            paths = write_result(result, folder, options.tables_only, source=data_file)
+        finally:  # a long run is not lost if only one of the two can be written
+            saved = save(project, options)
     simulated = None if data_file else item.data
     if simulated:
         write_csv(simulated.to_frame(), folder / EXAMPLE_DATA)

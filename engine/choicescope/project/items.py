@@ -51,7 +51,9 @@ class DataItem:
     @property
     def entries(self) -> list[Entry]:
         """The analyses that take this kind of data."""
-        return [entry for entry in ENTRIES if entry.takes == self.data.kind]
+        data = self.data
+        found = [entry for entry in ENTRIES if data.kind in entry.kinds and entry.suits(data)]
+        return sorted(found, key=lambda entry: entry.takes != data.kind)
 
 
 @dataclass(frozen=True)

@@ -177,7 +177,7 @@ class _Reading:
             raise Unknown(f"the analysis {stored['analysis']!r}")
         entry = CATALOGUE[stored["analysis"]]
         source = None if stored["data_set"] is None else sources[stored["data_set"]]
-        if entry.takes != (source.data.kind if source else None):
+        if (source.data.kind if source else None) not in entry.kinds:
             raise ValueError(f"{name} has the wrong kind of data")
         try:
             inputs = _inputs(entry, stored)

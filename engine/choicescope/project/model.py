@@ -109,7 +109,7 @@ class Project(Contents):
         entry = CATALOGUE[command]
         if source is not None and source not in self.data_sets:
             raise ProjectError("Those data are not in this project. Pass what add_data returned.")
-        if entry.takes != (kind := source.data.kind if source else None):
+        if (kind := source.data.kind if source else None) not in entry.kinds:
             raise ProjectError(
                 f"{entry.title} takes {entry.takes or 'no data'}, and was given {kind or 'none'}."
             )
