@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from choicescope.settings import Setting
@@ -105,7 +106,20 @@ class SettingsForm(QWidget):
         layout.addWidget(scroller, 1)
         layout.addLayout(foot)
         self.setFocusProxy(next(iter(self.fields.values())).editor)
+        for editor in (self.note, *(field.editor for field in self.fields.values())):
+            editor.installEventFilter(self)
         self.refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Leave Undo and Redo to the project, but for mistyped text, which it never had."""
+        return (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and any(
+                map(event.matches, (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo))
+            )
+            and not self._live.settings_problem()
+        )
 
     def refresh(self) -> None:
         values, errors = self._live.read()

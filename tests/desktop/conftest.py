@@ -1,7 +1,7 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QMessageBox
 
 from choicescope.analyses.catalogue import CATALOGUE
@@ -86,6 +86,8 @@ def home(tmp_path_factory, monkeypatch):
     """In place of the user's own folder."""
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("CHOICESCOPE_HOME", str(folder))
+    for kind in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):  # Qt's file dialogs
+        QSettings.setPath(kind, QSettings.Scope.UserScope, str(folder))
     return folder
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pandas as pd
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog
 
 from desktop import toy
@@ -12,12 +13,15 @@ def lead(page):
     return page.page.findings[0].text
 
 
-def test_typing_is_one_step_and_undo_brings_back_the_result(app):
+def test_typing_is_one_step_and_undo_brings_back_the_result(app, qtbot):
     app.type("scale", "125")
     app.form.run.click()
     app.settle()
     assert app.menus.undo.text() == "&Undo change settings"
-    app.menus.undo.trigger()
+    app.window.activateWindow()
+    app.form.fields["scale"].editor.setFocus()
+    app.until(app.form.fields["scale"].editor.hasFocus)
+    qtbot.keySequence(app.form.fields["scale"].editor, QKeySequence.StandardKey.Undo)
     assert app.form.fields["scale"].editor.text() == "3"
     assert app.live.current and lead(app.page.overview) == "Scale 3."
     app.menus.redo.trigger()

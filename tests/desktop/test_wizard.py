@@ -184,7 +184,11 @@ def holt_laury_safe_count(user):
 
 def lejarraga(user):
     user.task("pairs")
-    names = {f"{side}{x}": f"Gamble{file}: column {at + 1}" for side, file in ("LA", "RB") for at, x in enumerate(["a1", "p1", "a2"])}
+    names = {
+        f"{side}{x}": f"Gamble{file}: column {at + 1}"
+        for side, file in ("LA", "RB")
+        for at, x in enumerate(["a1", "p1", "a2"])
+    }
     user.columns(**names)
     user.codes(left="0", right="1")
 
@@ -217,7 +221,9 @@ def write(folder, text, name="data.csv"):
     return folder / name
 
 
-CODED = "id,prize_a1,prob_a1,prize_b1,prob_b1,prize_b2,choice\n007,5,100,9,50,6,A\n7,5,100,9,25,6,A\n"
+CODED = (
+    "id,prize_a1,prob_a1,prize_b1,prob_b1,prize_b2,choice\n007,5,100,9,50,6,A\n7,5,100,9,25,6,A\n"
+)
 
 
 def test_codes_are_never_guessed_and_a_reversal_is_pointed_out(start, tmp_path):
@@ -241,7 +247,10 @@ def test_codes_are_never_guessed_and_a_reversal_is_pointed_out(start, tmp_path):
 
 
 def test_problems_are_listed_together_and_lead_to_their_cells(start, tmp_path):
-    path = write(tmp_path, "Pilot\n" + CODED.replace("9,25,6", "nine,25,6").replace("7,5,100,9,50", "7,$5,100,9,50"))
+    path = write(
+        tmp_path,
+        "Pilot\n" + CODED.replace("9,25,6", "nine,25,6").replace("7,5,100,9,50", "7,$5,100,9,50"),
+    )
     user = start(path)
     user.task()
     user.columns()
@@ -299,7 +308,10 @@ def test_a_file_that_cannot_be_read_loses_nothing(start, tmp_path):
 
 def test_real_exports_show_their_tables(start, shared_data):
     raw = shared_data / "raw"
-    for file, part, rows in (("ztree/170516_1052.xls", "EARNINGS", 220), ("otree/all_apps_wide.csv", "dPGG", 1200)):
+    for file, part, rows in (
+        ("ztree/170516_1052.xls", "EARNINGS", 220),
+        ("otree/all_apps_wide.csv", "dPGG", 1200),
+    ):
         user = start(raw / file)
         user.give(user.wizard.files.part, part)
         assert user.wizard.preview.model.rowCount() == rows

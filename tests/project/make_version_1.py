@@ -34,6 +34,7 @@ def describe(project):
     described = {
         item.name: {
             "rows": table(item.data.to_frame()),
+            "rows before exclusions": len(item.whole.subject),
             "sources": {source.name: len(source.content) for source in item.sources},
             "recipe": item.recipe,
             "exclusions": item.exclusions,
@@ -67,6 +68,10 @@ def main():
     drawn = cs.simulate_budgets(cs.BudgetSimulationSettings(subjects=6))
     budgets = project.add_data(drawn.table("choices"), "Budgets")
     project.run(project.add_analysis("orum", budgets, cs.OrumSettings(draws=19)))
+    fewer = project.duplicate(lotteries)
+    project.change_data(fewer, fewer.whole.only(fewer.whole.subject > 0), whole=fewer.whole)
+    for item in project.analyses_of(fewer)[1:]:
+        project.remove(item)
     project.save(FILE, overwrite=True)
     text = json.dumps(describe(project), ensure_ascii=False, indent=1)
     EXPECTED.write_text(text + "\n", encoding="utf-8")

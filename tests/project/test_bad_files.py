@@ -12,6 +12,8 @@ from choicescope.errors import OutputError
 from choicescope.project import ProjectError, WouldOverwrite, archive, layout
 from project.samples import assert_same, edit_json, rewrite
 
+RESULT = "results/1/result.json"
+
 
 def refusal(path):
     before = path.read_bytes()
@@ -121,9 +123,6 @@ def test_fields_that_a_file_lacks_take_their_defaults(path):
     assert item.up_to_date and item.result.controls == {}
 
 
-RESULT = "results/1/result.json"
-
-
 def test_migrations_reach_every_json_member_of_older_files_only(path, monkeypatch):
     seen = []
     monkeypatch.setattr(layout, "MIGRATIONS", [lambda name, old: seen.append(name) or old])
@@ -166,6 +165,12 @@ def test_a_failed_save_leaves_the_old_file_whole(project, path, monkeypatch, own
         project.save()
     assert path.read_bytes() == before and project.modified
     assert {file.name for file in path.parent.iterdir()} == {"pilot.csv", path.name}
+
+
+def test_a_read_only_file_is_not_replaced(project, path, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # modes do not bind an administrator
+    with pytest.raises(OutputError, match="read-only"):
+        project.save(overwrite=True)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links and modes")

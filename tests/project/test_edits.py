@@ -37,11 +37,15 @@ def test_changed_data_put_results_out_of_date_even_after_saving(project, path):
     (data,), (item,) = project.data_sets, project.analyses
     project.rename(data, "Wave 1")
     assert item.up_to_date and item.result.data_name == "Wave 1"
-    project.change_data(data, replace(data.data, right=1 - data.data.right), exclusions=[{"a": 1}])
+    project.change_data(
+        data, data.data.only(data.data.subject == 0), whole=data.whole, exclusions=[{"a": 1}]
+    )
     assert item.out_of_date and data.sources[0].name == "pilot.csv"
     opened = open_project(project.save())
     assert "the data have changed" in opened.analyses[0].result.findings[0].text
-    assert opened.data_sets[0].exclusions == [{"a": 1}]
+    (kept,) = opened.data_sets
+    assert kept.exclusions == [{"a": 1}]
+    assert (kept.data.subjects, kept.whole.subjects) == (("007",), ("007", "7"))
     project.history.undo()
     assert item.up_to_date and data.exclusions == []
 

@@ -40,10 +40,14 @@ class SourceFile:
 
 @dataclass(eq=False)
 class DataItem:
-    """`recipe` and `exclusions` are JSON values, which a project keeps and never looks into."""
+    """Analyses get `data`. `whole` also has the rows that are excluded, so they can come back.
+
+    `recipe` and `exclusions` are JSON values, which a project keeps and never looks into.
+    """
 
     name: str
     data: DataSet
+    whole: DataSet
     sources: tuple[SourceFile, ...] = ()
     recipe: Any = None
     exclusions: list[Any] = field(default_factory=list)

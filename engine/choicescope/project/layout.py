@@ -65,9 +65,12 @@ def _write_data(archive: Writer, folder: str, item: DataItem) -> Document:
         # A source's own .json must not pass for one of the project's, which have a lower limit.
         member = f"{folder}/sources/{number}-{plain}{'.txt' * plain.endswith('.json')}"
         sources.append({"name": source.name, "member": archive.put(member, source.content)})
+    pack = Packer(archive, folder).pack
+    excluding = item.whole is not item.data
     return {
         "name": item.name,
-        "data": archive.put_json(f"{folder}/data.json", Packer(archive, folder).pack(item.data)),
+        "data": archive.put_json(f"{folder}/data.json", pack(item.data)),
+        "whole": archive.put_json(f"{folder}/whole.json", pack(item.whole)) if excluding else None,
         "sources": sources,
         "recipe": item.recipe,
         "exclusions": item.exclusions,
@@ -160,16 +163,21 @@ class _Reading:
             document = migrate(name, document)
         return document
 
-    def _data(self, stored: Document) -> DataItem:
-        data = self._unpack(self._document(stored["data"]))
+    def _data_set(self, member: str) -> DataSet:
+        data = self._unpack(self._document(member))
         if not isinstance(data, DataSet) or len(data.subject) != len(data.row_number):
-            raise ValueError(f"{stored['data']} is not a data set")
+            raise ValueError(f"{member} is not a data set")
+        return data
+
+    def _data(self, stored: Document) -> DataItem:
+        data = self._data_set(stored["data"])
+        whole = self._data_set(stored["whole"]) if stored["whole"] else data
         sources = tuple(
             SourceFile(_part(source, "name", str), self._archive.get(source["member"]))
             for source in stored["sources"]
         )
-        exclusions = _part(stored, "exclusions", list)
-        return DataItem(_part(stored, "name", str), data, sources, stored["recipe"], exclusions)
+        name, exclusions = _part(stored, "name", str), _part(stored, "exclusions", list)
+        return DataItem(name, data, whole, sources, stored["recipe"], exclusions)
 
     def _analysis(self, stored: Document, sources: dict[int, DataItem]) -> AnalysisItem:
         name = _part(stored, "name", str)

@@ -54,6 +54,7 @@ class Project(Contents):
         data: DataSet | Source,
         name: str | None = None,
         *,
+        whole: DataSet | None = None,
         sources: Iterable[SourceFile] = (),
         recipe: Any = None,
         exclusions: Sequence[Any] = (),
@@ -65,7 +66,9 @@ class Project(Contents):
             data, own = read_tidy(data, name)
             sources = (*own, *sources)
         name = _unused(name or data.name, self.data_sets)
-        item = DataItem(name, data, tuple(sources), _json(recipe), _json(list(exclusions)))
+        item = DataItem(
+            name, data, whole or data, tuple(sources), _json(recipe), _json([*exclusions])
+        )
         with self.history.step("add data"):
             self.data_sets.append(item)
         return item
@@ -75,18 +78,22 @@ class Project(Contents):
         item: DataItem,
         data: DataSet,
         *,
+        whole: DataSet | None = None,
         sources: Iterable[SourceFile] = KEEP,
         recipe: Any = KEEP,
         exclusions: Sequence[Any] = KEEP,
     ) -> None:
-        """Replace the data, which puts their results out of date. What is not given is kept."""
+        """Replace the data, which puts their results out of date.
+
+        `whole` is the data before exclusions, if there are any. The rest is kept unless given.
+        """
         if data.kind != item.data.kind and self.analyses_of(item):
             raise ProjectError(
                 f"The analyses of {item.name} need {item.data.kind}, not {data.kind}. "
                 "Add these data as a new data set."
             )
         with self.history.step("change data"):
-            item.data = data
+            item.data, item.whole = data, whole or data
             if sources is not KEEP:
                 item.sources = tuple(sources)
             if recipe is not KEEP:
