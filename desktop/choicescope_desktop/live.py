@@ -59,6 +59,8 @@ class Live:
 
     def inputs(self) -> Inputs:
         """With all that is valid in what is typed, or a `SettingsError` if settings clash."""
+        if not self.typed:
+            return self.item.inputs
         values = self.read()[0]
         seed = values.pop(SEED.name)
         return Inputs(type(self.item.inputs.settings)(**values), seed)
