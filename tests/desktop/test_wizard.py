@@ -3,7 +3,6 @@ import gc
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication, QWidget
-from raw_samples import REAL, assert_same, invented, real_files
 
 from choicescope import import_data, read_data, read_recipe
 from choicescope_desktop import theme
@@ -11,6 +10,7 @@ from choicescope_desktop.tasks import Tasks
 from choicescope_desktop.wizard import dialog
 from choicescope_desktop.wizard.fields import Options
 from choicescope_resources import resource
+from raw_samples import REAL, assert_same, invented, real_files
 
 
 class User:

@@ -77,10 +77,10 @@ class Cells:
     @classmethod
     def of(cls, codes: Ints, texts: Iterable[str], typed: Iterable[str] = ()) -> "Cells":
         """From texts that may repeat. Those `typed` were numbers, and so are never in doubt."""
-        places: dict[str, int] = {}
-        merged = [places.setdefault(text.strip(), len(places)) for text in texts]
+        bare = list(map(str.strip, texts))
+        merged, distinct = pd.factorize(np.array(bare, dtype=object))
         settled = dict.fromkeys(_TWOFOLD.findall("\n".join(typed)), ".")
-        return cls(np.array(merged, dtype=_narrow(len(places)))[codes], tuple(places), settled)
+        return cls(merged.astype(_narrow(len(distinct)))[codes], tuple(distinct.tolist()), settled)
 
     @classmethod
     def of_series(cls, series: "pd.Series[Any]") -> "Cells":
@@ -134,11 +134,11 @@ class Cells:
         )
 
     def take(self, rows: Ints) -> "Cells":
-        codes, texts, source = self.codes[rows], self.texts, self.place
+        codes, texts, source = self.codes.take(rows), self.texts, self.place
         used = np.zeros(len(texts), dtype=bool)
-        used[codes] = True
+        used[pd.unique(codes)] = True
         if not used.all():
-            codes = (np.cumsum(used) - 1).astype(codes.dtype)[codes]
+            codes = (np.cumsum(used) - 1).astype(codes.dtype).take(codes)
             texts = tuple(compress(texts, used.tolist()))
         return replace(self, codes=codes, texts=texts, place=lambda row: source(int(rows[row])))
 
@@ -169,7 +169,7 @@ class Cells:
     @cached_property
     def absent(self) -> Bools:
         """For each text, whether it says that the value is missing."""
-        return np.array([len(x) < 5 and x.lower() in MISSING for x in self.texts], dtype=bool)
+        return np.fromiter(map(MISSING.__contains__, map(str.lower, self.texts)), dtype=bool)
 
     @property
     def missing(self) -> Bools:

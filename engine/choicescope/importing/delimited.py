@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any, cast
 
 import numpy as np
@@ -67,8 +67,12 @@ def text_grid(text: str, name: str, separator: str, job: Job, most_rows: int | N
     columns, broken = [], False
     for place in range(widest + 1):
         job.check()
-        column = frame[place].cat
-        codes, texts = column.codes.to_numpy(), column.categories.tolist()
+        column = frame[place]
+        if column.dtype == object:
+            codes, distinct = pd.factorize(column.to_numpy())
+            texts = distinct.tolist()
+        else:
+            codes, texts = np.asarray(column.cat.codes), column.cat.categories.tolist()
         if _END in texts:
             width[codes == texts.index(_END)] = place
             texts[texts.index(_END)] = ""
@@ -107,17 +111,22 @@ def _blocks(text: str, separator: str) -> Iterator[str]:
         if separator == " ":
             yield re.sub(r"(?m)^ | $", "", re.sub(r"[ \t]+", " ", block))
         else:  # spaces are allowed before an opening quote, but not after a closing one
-            yield re.sub(rf'" +(?=[{re.escape(separator)}\n])', '"', block)
+            yield (
+                re.sub(rf'" +(?=[{re.escape(separator)}\n])', '"', block) if '"' in block else block
+            )
 
 
 def _parse(text: str, separator: str, widest: int, job: Job, rows: int) -> pd.DataFrame:
     # A first line of words stops pandas taking any column for numbers, and 007 for 7.
     blocks = chain([separator.join([_END] * widest) + "\n"], _blocks(text, separator))
+    # Categories are the quicker, unless nearly every cell differs.
+    columns = zip_longest(*_sample(text, separator))
+    varied = {at for at, cells in enumerate(columns) if len(set(cells)) > 0.9 * len(cells)}
     return pd.read_csv(
         cast(Any, _Feed(blocks, separator, job)),
         sep=separator,
         names=range(widest + 1),
-        dtype="category",
+        dtype={at: object if at in varied else "category" for at in range(widest + 1)},
         na_filter=False,
         skipinitialspace=True,
         skip_blank_lines=False,

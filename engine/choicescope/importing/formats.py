@@ -11,6 +11,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -163,13 +164,15 @@ def _workbook(content: bytes, name: str, part: str, job: Job, most_rows: int | N
         _check_archive(content, name, job)
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     parts = tuple(x.name for x in book.sheets_metadata if x.typ == SheetTypeEnum.WorkSheet)
+    load = lru_cache(1)(partial(book.get_sheet_by_name, load_merged_cells=False))
     if not part:
-        part = next((each for each in parts if book.get_sheet_by_name(each).height), "")
+        part = next((each for each in parts if load(each).height), "")
     part = pick_part(name, parts, part)
-    sheet = book.get_sheet_by_name(part)
+    sheet = load(part)
     check_size(name, sheet.height - grids.MOST_TITLE_ROWS, sheet.width)
     rows = []
-    for row in islice(sheet.iter_rows(preserve_errors=True) if sheet.height else (), most_rows):
+    lines: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True) if sheet.height else iter(())
+    for row in islice(lines, most_rows):
         job.check()
         # An error such as #DIV/0! is shown as it is, not taken for an empty cell.
         rows.append([x.value if type(x) is CellError else _untrue(x) for x in row])

@@ -89,14 +89,20 @@ def find_header(rows: Sequence[Sequence[str]]) -> int | None:
         names, filled = names_in(row), sum(bool(cell.strip()) for cell in row)
         if "subject" in names and len(names) > 2:
             return True, True, False, len(names)
-        named = len(set(names)) >= min(2, usual) and len(names) > filled / 2
+        named = len(names) >= min(2, usual) and len(names) > filled / 2
         return named, False, abs(len(row) - usual) <= 1, len(names)
 
     best = max(range(len(rows)), key=lambda at: score(rows[at]), default=None)
     if best is None or not score(rows[best])[0]:
         return None
-    # With numbers above it, a row of words is more likely a row of missing values.
-    return best if score(rows[best])[1] or not any(map(_is_data, rows[:best])) else None
+    header = rows[best]
+    if score(header)[1]:
+        return best
+    # Words are more likely missing values under rows of numbers, and codes if they recur below.
+    below = {cell for row in rows[best:] if row != header for cell in enumerate(row)}
+    recurring = sum(cell in below for cell in enumerate(header) if cell[1])
+    codes = recurring > len(names_in(header)) / 2
+    return None if codes or any(map(_is_data, rows[:best])) else best
 
 
 def with_header(grid: Grid, name: str, header_row: int | None) -> Grid:

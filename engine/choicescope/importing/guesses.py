@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -91,13 +92,13 @@ def guess_stacks(table: SourceTable) -> list[str]:
         return []
     found = families(table.names)
     if "column #" in found:  # with no header, only a table of nothing but a few codes
-        few = all(len(table[name].texts) <= 4 for name in found["column #"])
-        return ["column #"] * few
+        codes = {text for name in found["column #"] for text in islice(table[name].texts, 5)}
+        return ["column #"] * (len(codes) <= 4)
     most = max([3, *map(len, found.values())])
     return [x for x in found if len(found[x]) == most and not re.fullmatch("(?i)[lr]?[ap]#", x)]
 
 
-def guess_key(table: SourceTable, other: SourceTable) -> tuple[str, str] | None:
+def guess_key(table: SourceTable, other: SourceTable, many: bool = False) -> tuple[str, str] | None:
     """The columns by which another table's rows match the choices."""
     if "parent_key" in table and "key" in other:  # a repeat group of ODK or SurveyCTO
         return table["parent_key"].name, other["key"].name
@@ -105,9 +106,8 @@ def guess_key(table: SourceTable, other: SourceTable) -> tuple[str, str] | None:
     subjects = guess_column(table.names, "subject"), guess_column(other.names, "subject")
     pairs = [(table[name].name, name) for name in shared] + [subjects] * all(subjects)
     for own, theirs in pairs:
-        if len(other[theirs].texts) == len(other) and set(other[theirs].texts) & set(
-            table[own].texts
-        ):
+        single = many or len(other[theirs].texts) == len(other)
+        if single and not set(other[theirs].texts).isdisjoint(table[own].texts):
             return own, theirs
     return (ORDER, ORDER) if len(table) == len(other) else None
 
@@ -120,6 +120,8 @@ def guess_choices(tables: Sequence[SourceTable]) -> list[bool]:
 
 def guess_scale(table: SourceTable, column: str) -> int:
     """What a column of probabilities is out of: 1, 10, 100 or 1000."""
-    values = table[column].values
-    largest = np.max(values[~np.isnan(values)], initial=0)
-    return next((scale for scale in (1, 10, 100, 1000) if largest <= scale), 1)
+    values = table[column].values[table[column].codes[:10_000]]
+    values = values[values > 0]
+    # Not the largest, or one slip of the finger would rescale every row.
+    high = np.quantile(values, 0.75, method="lower") if len(values) else 0
+    return next((scale for scale in (1, 10, 100, 1000) if high <= scale), 1)

@@ -27,7 +27,8 @@ def ztree(text: str, name: str, part: str, job: Job) -> Grid:
     part = pick_part(name, parts, part)
     places = {"ztree_session": 0, "ztree_treatment": 1}
     header: list[int] = []
-    rows, numbers = [], []
+    rows: list[list[str]] = []
+    numbers = []
     for number, line in enumerate(lines, start=1):
         job.check()
         if len(line) < 4 or line[2] != part:
@@ -47,7 +48,7 @@ def ztree(text: str, name: str, part: str, job: Job) -> Grid:
             row[place] = cell
         rows.append(row)
         numbers.append(number)
-    columns = rows_grid(rows).columns
+    columns = rows_grid([row + [""] * (len(places) - len(row)) for row in rows]).columns
     return Grid(
         columns,
         np.array(numbers, dtype=np.intp),

@@ -170,8 +170,8 @@ def assign(
     """
 
     def likeness(file: Source, name: str) -> float:
-        stems = (Path(each).stem.lower() for each in (name_of(file), name))
-        return SequenceMatcher(None, *stems).ratio() + (name_of(file) == name)
+        own, theirs = (Path(each).stem.lower() for each in (name_of(file), name))
+        return SequenceMatcher(None, own, theirs).ratio() + (name_of(file) == name)
 
     joins = [join for join in joins if join.file]
     fits = [

@@ -146,7 +146,7 @@ class SourceTable:
             if cells.unsettled.any() and not (np.isnan(cells.values) & ~cells.absent).any():
                 notes.append(
                     f"Column {column} is kept as text: the file does not show whether "
-                    f"{cells.texts[np.argmax(cells.unsettled)]} has decimals or thousands."
+                    f"{cells.texts[int(cells.unsettled.argmax())]} has decimals or thousands."
                 )
         if unused:
             notes.append(

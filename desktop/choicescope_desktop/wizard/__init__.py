@@ -1,0 +1,1 @@
+"""The import wizard: plain questions, whose answers make a recipe."""
