@@ -13,6 +13,10 @@ _HOMES = {
     "SimulationSettings": "analyses.simulate",
     "WelfareSettings": "analyses.welfare",
     "analyse_welfare": "analyses.welfare",
+    "CovariateSettings": "analyses.welfare_covariates",
+    "analyse_covariates": "analyses.welfare_covariates",
+    "ComparisonSettings": "analyses.compare_models",
+    "compare_models": "analyses.compare_models",
     "simulate_lotteries": "analyses.simulate",
     "BudgetSimulationSettings": "analyses.simulate_budgets",
     "OrumSettings": "analyses.orum",
@@ -39,6 +43,8 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from choicescope.analyses.compare_models import ComparisonSettings as ComparisonSettings
+    from choicescope.analyses.compare_models import compare_models as compare_models
     from choicescope.analyses.consistency import ConsistencySettings as ConsistencySettings
     from choicescope.analyses.consistency import analyse_consistency as analyse_consistency
     from choicescope.analyses.orum import OrumSettings as OrumSettings
@@ -51,6 +57,8 @@ if TYPE_CHECKING:
     from choicescope.analyses.simulate_budgets import simulate_budgets as simulate_budgets
     from choicescope.analyses.welfare import WelfareSettings as WelfareSettings
     from choicescope.analyses.welfare import analyse_welfare as analyse_welfare
+    from choicescope.analyses.welfare_covariates import CovariateSettings as CovariateSettings
+    from choicescope.analyses.welfare_covariates import analyse_covariates as analyse_covariates
     from choicescope.consistency.subjects import check_garp as check_garp
     from choicescope.data.checks import check_data as check_data
     from choicescope.data.exclusions import Exclusion as Exclusion

@@ -37,6 +37,20 @@ ENTRIES = (
         examples={"welfare": "Welfare costs: 218 simulated subjects on the Danish battery"},
     ),
     Entry(
+        "welfare-covariates",
+        "Welfare costs by covariate",
+        "Regress the costs of noise on subjects' traits, and compare treatments.",
+        takes="lotteries",
+        examples={"covariates": "Costs by covariate: simulated subjects with simulated traits"},
+    ),
+    Entry(
+        "compare-models",
+        "Compare choice models",
+        "Set costs under several models side by side, and classify each subject.",
+        takes="lotteries",
+        examples={"models": "Comparing models: 120 simulated subjects, EUT or RDU"},
+    ),
+    Entry(
         "simulate",
         "Simulate lottery choices",
         "Draw lottery choices from known preferences, on the Danish battery.",
