@@ -13,7 +13,7 @@ from lottery_samples import SURE_OR_EVEN, analyse, frame_of, random_pairs, simul
 from plain import PlainSubject
 
 MODELS = ["eut", "rdu"]
-MONEY = ["epsilon", "awc", "awc_low", "awc_high"]
+MONEY = ["epsilon", "awc", "awc_low", "awc_high", "awc_se"]
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import choicescope as cs
 from choicescope.data.pairs import group_subjects
-from choicescope.estimation.bootstrap import TOLERANCE, nearby_grids, refit, resample
+from choicescope.estimation.bootstrap import TOLERANCE, refit, resample, starter
 from choicescope.estimation.likelihood import Likelihood
 from choicescope.estimation.subjects import fit_group
 from choicescope.preferences.battery import Battery
@@ -67,16 +67,11 @@ if __name__ == "__main__":
     counts, fits = np.concatenate(samples, axis=2), np.arange(SUBJECTS * DRAWS)
 
     def ours():
-        parts = np.arange(SUBJECTS).reshape(-1, 8)
-        found = [
-            refit(
-                nearby_grids(model, fit, part, job),
-                np.concatenate([samples[i] for i in part], axis=2),
-                job,
-            )
-            for part in parts
-        ]
-        return np.concatenate(found, axis=1).reshape(2, -1)
+        found = []
+        for part in np.arange(SUBJECTS).reshape(-1, 8):
+            own = np.concatenate([samples[i] for i in part], axis=2)
+            found.append(refit(model, fit.battery, starter(model, fit, part, job)(own), own, job))
+        return np.hstack(found)
 
     with threadpool_limits(1):
         our_time, points = best_time(ours)

@@ -3,8 +3,9 @@ import pytest
 
 import choicescope as cs
 from choicescope.data.pairs import group_subjects
-from choicescope.estimation.bootstrap import nearby_grids, redraw, refit, resample
+from choicescope.estimation.bootstrap import refit, resample, starter
 from choicescope.estimation.likelihood import Likelihood
+from choicescope.estimation.logit import Logit
 from choicescope.estimation.search import highest, search
 from choicescope.estimation.subjects import fit_group
 from choicescope.preferences.battery import Battery
@@ -13,7 +14,9 @@ from lottery_samples import analyse, named_model, simulated
 
 @pytest.mark.parametrize("repeats", [[1, 1], [1, 5]])
 def test_redrawn_choices_follow_their_chances(repeats):
-    counts = redraw(np.array([0.1, 0.7]), np.array(repeats), 20_000, np.random.default_rng(0))
+    counts = Logit(None).redraw(
+        np.array([0.1, 0.7]), np.array(repeats), 20_000, np.random.default_rng(0)
+    )
     assert (repeats == counts.sum(axis=0).T).all()
     assert counts[1].mean(axis=1) / repeats == pytest.approx([0.1, 0.7], abs=0.01)
 
@@ -31,9 +34,9 @@ def test_refits_reach_the_maximum_of_a_full_search(name, allowed):
     (group,) = group_subjects(cs.read_lotteries(simulated(subjects=8).table("choices")))
     fit, random = fit_group(model, group, Battery(group.pairs), job), np.random.default_rng(0)
     chances = model.probabilities(fit.battery, fit.source).T
-    samples = [redraw(row, group.repeats, 25, random) for row in chances]
+    samples = [Logit(None).redraw(row, group.repeats, 25, random) for row in chances]
     counts = np.concatenate(samples, axis=2)
-    points = refit(nearby_grids(model, fit, np.arange(8), job), counts, job).reshape(-1, 200)
+    points = refit(model, fit.battery, starter(model, fit, np.arange(8), job)(counts), counts, job)
     likelihood = Likelihood(model, fit.battery, counts, job)
     reached = likelihood.at(points, np.arange(200))[0]
     assert (reached < highest(search(likelihood)).value - 0.01).mean() <= allowed

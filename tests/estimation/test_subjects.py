@@ -5,7 +5,7 @@ from scipy.optimize import brentq
 
 import choicescope as cs
 from choicescope.data.pairs import group_subjects
-from choicescope.estimation import likelihood
+from choicescope.estimation import logit
 from choicescope.estimation.subjects import fit_group
 from choicescope.preferences import battery as batteries
 from choicescope.preferences.model import Model
@@ -169,4 +169,4 @@ def test_a_new_family_needs_no_kernel_of_its_own():
     choices = design.choices(model, point, np.random.default_rng(0).random((1, 3000)))
     fit = fit_group(model, group_subjects(choices)[0], design.battery, cs.Job())
     assert abs(fit.columns["bow"][0] + 0.4) < 3 * fit.columns["bow_se"][0] < 0.3
-    assert len(batteries.add_terms.signatures) == len(likelihood._score.signatures) == 1
+    assert len(batteries.add_terms.signatures) == len(logit._score.signatures) == 1

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from choicescope.simulation.lotteries import Design, danish_design
 from choicescope.welfare.costs import CostRule, find_stakes
-from lottery_samples import SURE_OR_EVEN, battery_of, named_model, random_pairs, slots
+from lottery_samples import analyse, frame_of, SURE_OR_EVEN, battery_of, named_model, random_pairs, slots
 from plain import PlainSubject
 
 EUT = named_model("eut")
@@ -79,3 +79,28 @@ def test_costs_rise_with_noise_and_vanish_without_it():
     assert awc[:2] == [0, 0]
     assert awc == sorted(awc)
     assert awc[2] > 0
+
+
+def test_the_papers_stepping_loop():
+    battery = danish_design().battery
+    stakes = find_stakes(EUT, battery, EUT.point(battery, gamma=0.5, mu=2))
+
+    def rho(epsilon):
+        return 1 - stakes.mass[stakes.shortfall > epsilon].sum()
+
+    for step in (0.01, 1, 7.5):
+        epsilon = 0
+        while rho(epsilon) < 0.95:
+            epsilon += step
+        expected = np.interp(0.95, [rho(epsilon - step), rho(epsilon)], [epsilon - step, epsilon])
+        assert stakes.costs(CostRule(0.95, step=step)).epsilon[0, 0] == pytest.approx(expected)
+
+
+def test_actual_and_unbounded_costs_worked_by_hand():
+    # Stakes are 5, 2 and 4. Only the choice of the sure 10 over the best gamble is a slip.
+    frame, fix = frame_of(SURE_OR_EVEN, a="LRL"), "gamma=0, mu=4"
+    result = analyse(frame, fix=fix, actual=True, alphas=(0.6, 0.9))
+    assert result.table("subjects")["ddor"][0] == pytest.approx(2 / 3)
+    assert list(result.table("welfare")["awc"]) == pytest.approx([0, 11 / 3])
+    unbounded = analyse(frame, fix=fix, unbounded=True, alphas=0.9).table("welfare").iloc[0]
+    assert list(unbounded[["awc", "rwc"]]) == pytest.approx([4, 0.933333])

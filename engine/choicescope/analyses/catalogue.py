@@ -32,9 +32,11 @@ ENTRIES = (
     Entry(
         "welfare",
         "Welfare costs of noise",
-        "Fit each subject's lottery choices, and put a money value on their noise.",
+        "Fit each subject's choices under risk, and put a money value on their noise.",
         takes="lotteries",
         examples={"welfare": "Welfare costs: 218 simulated subjects on the Danish battery"},
+        also=("budgets",),
+        suits=lambda data: data.kind != "budgets" or data.probabilities is not None,
     ),
     Entry(
         "welfare-covariates",

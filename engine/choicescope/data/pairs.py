@@ -4,6 +4,7 @@ Nothing here depends on the order of rows or slots, on left and right, or on the
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +20,9 @@ class Pairs:
     prizes: Floats  # [lottery, slot]: distinct and rising, then infinity in unused slots
     chances: Floats  # [lottery, slot]: of that prize or better; 0 in unused slots
     sides: Ints  # [pair, 2]: the first and the second lottery
+    # For menus of many alternatives: the row where each starts. A pair is then one alternative,
+    # second, against a reference that the whole menu shares.
+    menus: Ints | None = None
 
     def only(self, pairs: Ints) -> "Pairs":
         used, sides = np.unique(self.sides[pairs], return_inverse=True)
@@ -32,21 +36,28 @@ class Group:
     pairs: Pairs
     subjects: Ints
     answers: Ints  # [3, pair, subject]: how often they chose the first, the second, or neither
+    # For menus it is [1, alternative, subject].
 
     @property
     def counts(self) -> Floats:
-        """[2, pair, subject]: choices of each side, with indifference counting half to each."""
-        return np.ascontiguousarray(self.answers[:2] + self.answers[2] / 2, dtype=np.float32)
+        return as_counts(self.answers)
 
     @property
     def repeats(self) -> Ints:
-        return np.asarray(self.answers[:, :, 0].sum(axis=0))
+        """How often each pair, or each menu, was answered."""
+        made: Ints = self.answers[:, :, 0].sum(axis=0)
+        return made if self.pairs.menus is None else np.add.reduceat(made, self.pairs.menus)
 
     def only(self, members: Ints | Bools | slice) -> "Group":
         return replace(self, subjects=self.subjects[members], answers=self.answers[:, :, members])
 
     def split(self, size: int) -> list["Group"]:
         return [self.only(slice(at, at + size)) for at in range(0, len(self.subjects), size)]
+
+
+def as_counts(answers: Ints) -> Floats:
+    """The choices of each side, with indifference counting half to each."""
+    return np.ascontiguousarray(answers[:2] + answers[2:].sum(axis=0) / 2, dtype=np.float32)
 
 
 def canonical_pairs(prizes: Floats, probabilities: Floats) -> tuple[Pairs, Ints, Bools]:
@@ -56,15 +67,17 @@ def canonical_pairs(prizes: Floats, probabilities: Floats) -> tuple[Pairs, Ints,
     as_bytes = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
     _, first, kind = np.unique(as_bytes, return_index=True, return_inverse=True)
     slots = prizes.shape[2]
-    ranked = _ranked(prizes[first].reshape(-1, slots), probabilities[first].reshape(-1, slots))
-    lotteries, lottery = np.unique(np.hstack(ranked), axis=0, return_inverse=True)
+    both = ranked(prizes[first].reshape(-1, slots), probabilities[first].reshape(-1, slots))
+    lotteries, lottery = np.unique(np.hstack(both), axis=0, return_inverse=True)
     sides = lottery.reshape(-1, 2)
     distinct, pair = np.unique(np.sort(sides, axis=1), axis=0, return_inverse=True)
     pairs = Pairs(lotteries[:, :slots], lotteries[:, slots:], distinct)
     return pairs, pair[kind], (sides[:, 0] > sides[:, 1])[kind]
 
 
-def _ranked(prizes: Floats, probabilities: Floats) -> tuple[Floats, Floats]:
+def ranked(prizes: Floats, probabilities: Floats) -> tuple[Floats, Floats]:
+    """[lottery, slot] arrays as `Pairs` holds them."""
+
     def rising(prizes: Floats, values: Floats) -> tuple[Floats, Floats]:
         order = np.argsort(prizes, axis=1, kind="stable")
         return np.take_along_axis(prizes, order, 1), np.take_along_axis(values, order, 1)
@@ -86,15 +99,24 @@ def group_subjects(choices: LotteryChoices, only: int | None = None) -> list[Gro
     pairs, pair, swapped = canonical_pairs(choices.prizes[rows], choices.probabilities[rows])
     right = choices.right[rows]
     answer = np.where(right == 0.5, 2, (right == 1) != swapped)
-    cells, cell = np.unique(choices.subject[rows] * len(pairs.sides) + pair, return_inverse=True)
-    answers = np.bincount(cell * 3 + answer, minlength=3 * len(cells)).reshape(-1, 3)
-    subject, pair = np.divmod(cells, len(pairs.sides))
-    battery = np.column_stack([pair, answers.sum(axis=1)])
+    subject, groups = choices.subject[rows], []
+    for battery, subjects, own in alike_subjects(subject, pair):
+        answers = np.zeros((3, len(battery), len(subjects)), dtype=np.int32)
+        places = np.searchsorted(battery, pair[own]), np.searchsorted(subjects, subject[own])
+        np.add.at(answers, (answer[own], *places), 1)
+        groups.append(Group(pairs.only(battery), subjects, answers))
+    return groups
 
-    alike = defaultdict(list)
+
+def alike_subjects(subject: Ints, task: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
+    """From each choice's subject and task: sets of tasks, who answered each, and in which rows."""
+    width, order = int(task.max()) + 1, np.argsort(subject, kind="stable")
+    rows = np.split(order, np.cumsum(np.bincount(subject))[:-1])
+    cells, repeats = np.unique(subject * width + task, return_counts=True)
+    subject, task = np.divmod(cells, width)
+    answered, alike = np.column_stack([task, repeats]), defaultdict(list)
     for own in np.split(np.arange(len(cells)), np.flatnonzero(np.diff(subject)) + 1):
-        alike[battery[own].tobytes()].append(own)
-    return [
-        Group(pairs.only(pair[own[0]]), subject[own[:, 0]], answers[own].T)
-        for own in map(np.array, alike.values())
-    ]
+        alike[answered[own].tobytes()].append(own)
+    for same in alike.values():
+        members = subject[[own[0] for own in same]]
+        yield task[same[0]], members, np.concatenate([rows[place] for place in members])

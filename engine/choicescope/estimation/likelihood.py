@@ -1,11 +1,12 @@
-"""The logit likelihood of many sets of choices on one battery, and the climb up it."""
+"""The likelihood of many sets of choices on one battery, and the climb up it."""
 
 import math
 
 import numpy as np
 
-from choicescope.arrays import Bools, Floats, Ints, kernel
+from choicescope.arrays import Floats, Ints
 from choicescope.estimation.maximiser import Maxima, maximise
+from choicescope.estimation.multinomial import choice_rule
 from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import Model
@@ -21,14 +22,14 @@ def block_size(battery: Battery) -> int:
 
 
 class Likelihood:
-    """`counts` is [2, pair, chooser] in float32: choices of the first and the second lottery."""
+    """`counts` holds choices as the battery's rule reads them, a chooser on the last axis."""
 
     def __init__(self, model: Model, battery: Battery, counts: Floats, job: Job) -> None:
         self.model, self.battery, self.counts, self.job = model, battery, counts, job
-        self.risks_zero: Bools = risks_zero(battery, counts)
+        self.rule = choice_rule(battery)
+        self.risks_zero, self.ceiling = self.rule.risks_zero(counts), self.rule.ceiling(counts)
         # One choice against the model, or one indifference, costs at least ln 2. So a value
         # above `perfect_above` means that every choice is predicted, and that mu can go to 0.
-        self.ceiling: Floats = -math.log(2) * counts[:, battery.tied].sum(axis=(0, 1), dtype=float)
         forced = model.fixed_mu is not None or (model.tremble and model.parameters[-1].low > 0)
         self.perfect_above: Floats = self.ceiling + (np.inf if forced else -0.6)
 
@@ -38,9 +39,7 @@ class Likelihood:
         """Values, gradients and Fisher information."""
         self.job.check()
         odds, slopes = self.model.log_odds(self.battery, point, anchor)
-        tails = np.abs(odds)
-        np.exp(np.negative(tails, out=tails), out=tails)
-        return _score(odds, slopes, tails, np.log1p(tails), self.counts, choosers)
+        return self.rule.score(odds, slopes, self.counts, choosers)
 
     def climb(
         self, start: Floats, choosers: Ints, tolerance: float = 1e-12, hold: int | None = None
@@ -107,48 +106,3 @@ class Frame:
         if self.anchor is None:
             return 0.0
         return model.noise.log_span(model.utility, battery, model.tastes(point), self.anchor[fits])
-
-
-def risks_zero(battery: Battery, counts: Floats) -> Bools:
-    """Who ever chose the lottery that is more likely to pay zero."""
-    first, second = counts[0, battery.safer > 0], counts[1, battery.safer < 0]
-    return np.asarray(first.any(axis=0) | second.any(axis=0))
-
-
-@kernel
-def _score(
-    odds: Floats, slopes: Floats, tails: Floats, logs: Floats, counts: Floats, choosers: Ints
-) -> tuple[Floats, Floats, Floats]:
-    """With z the log-odds, `tails` is exp(-|z|) and `logs` is ln(1 + tails)."""
-    size, pairs, fits = slopes.shape
-    value, gradient = np.zeros(fits), np.zeros((size, fits))
-    information = np.zeros((size, size, fits))
-    first, second = np.empty(fits), np.empty(fits)
-    residual, variance = np.empty(fits), np.empty(fits)
-    columns = choosers.astype(np.uint64)  # unsigned, so that no check for negatives is compiled
-    for pair in range(pairs):
-        z, tail, log = odds[pair], tails[pair], logs[pair]
-        all_first, all_second = counts[0, pair], counts[1, pair]
-        for fit in range(fits):
-            first[fit], second[fit] = all_first[columns[fit]], all_second[columns[fit]]
-        for fit in range(fits):
-            total = first[fit] + second[fit]
-            likelier = 1 / (1 + tail[fit])
-            against = first[fit] if z[fit] > 0 else second[fit]
-            excess = total * tail[fit] * likelier - against
-            value[fit] -= total * log[fit] + against * abs(z[fit])
-            residual[fit] = excess if z[fit] > 0 else -excess
-            variance[fit] = total * tail[fit] * likelier * likelier
-        for i in range(size):
-            slope, out = slopes[i, pair], gradient[i]
-            for fit in range(fits):
-                out[fit] += residual[fit] * slope[fit]
-            for j in range(i + 1):
-                other, out = slopes[j, pair], information[i, j]
-                for fit in range(fits):
-                    out[fit] += variance[fit] * slope[fit] * other[fit]
-    for i in range(size):
-        for j in range(i):
-            for fit in range(fits):
-                information[j, i, fit] = information[i, j, fit]
-    return value, gradient, information

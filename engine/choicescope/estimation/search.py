@@ -14,6 +14,7 @@ import numpy as np
 from choicescope.arrays import Floats, Ints
 from choicescope.estimation.likelihood import Frame, Likelihood, block_size
 from choicescope.estimation.maximiser import Maxima
+from choicescope.estimation.multinomial import choice_rule
 from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import Model
@@ -52,7 +53,8 @@ class Grid:
     model: Model
     battery: Battery
     cells: Floats  # [parameter, region, cell]
-    gaps: Floats  # [preferences, pair]: the index at a precision of 1
+    gaps: Floats  # [preferences, pair]: the index, as a share of its largest size
+    log_sizes: Floats  # [preferences]: the log of that size, at a precision of 1
     rows: Ints  # [region, cell]: each cell's row of `gaps`
 
     def scores(self, counts: Floats, job: Job) -> Floats:
@@ -60,14 +62,14 @@ class Grid:
         rows, cells = self.rows.ravel(), self.cells.reshape(len(self.cells), -1, 1)
         choices = counts.reshape(-1, counts.shape[2]).T
         scores = np.empty((len(choices), len(rows)), dtype=counts.dtype)
-        block = block_size(self.battery) * 4
+        rule, block = choice_rule(self.battery), block_size(self.battery) * 4
         for at in range(0, len(rows), block):
             job.check()
             part = slice(at, at + block)
-            index = np.clip(self.gaps[rows[part]] * np.exp(cells[-1, part]), -SURE, SURE)
+            sizes = np.exp(cells[-1, part] + self.log_sizes[rows[part], None])
+            index = np.clip(self.gaps[rows[part]] * sizes, -SURE, SURE)
             z = self.model.linked(index, cells[:, part])[0].astype(np.float32)
-            likelier = -np.log1p(np.exp(-np.minimum(np.abs(z), 30)))
-            logs = np.hstack([likelier - np.maximum(z, 0), likelier + np.minimum(z, 0)])
+            logs = rule.log_chances(z)
             # Sums of these multiples of 1/1024 are exact, so no library's order of adding,
             # and no other chooser in the product, can change which cell is best.
             logs = np.rint(logs * 1024).astype(counts.dtype, copy=False) / 1024
@@ -93,19 +95,19 @@ class Grid:
         return replace(self, cells=self.cells[:, *kept], rows=self.rows[kept])
 
 
-def make_grid(model: Model, battery: Battery) -> Grid:
+def make_grid(model: Model, battery: Battery, job: Job) -> Grid:
     plan, mesh = effort(model), _mesh(model)
     flat = mesh.reshape(len(mesh), -1)
-    gaps = model.index(battery, np.vstack([flat, np.zeros(flat.shape[1])]))[-1].T.copy()
-    ruinous = (flat[0] >= model.utility.zero_limit) & model.noise.zero_decides
-    sure = np.outer(ruinous, battery.safer != 0)
-    sizes = np.sort(np.where(sure, 0, np.abs(gaps)), axis=1)
-    gaps[sure] *= np.inf
+    gaps, (most, least) = (
+        np.empty((flat.shape[1], len(battery)), np.float32),
+        np.empty((2, flat.shape[1])),
+    )
+    for at in range(0, len(gaps), block := block_size(battery) * 4):
+        job.check()
+        part = slice(at, at + block)
+        gaps[part], most[part], least[part] = _gaps(model, battery, flat[:, part])
 
     # Precision runs from where the clearest pair is near a coin flip to where most are certain.
-    zeros = np.minimum((sizes == 0).sum(axis=1), len(battery) - 1)
-    small = sizes[np.arange(len(sizes)), zeros + (len(battery) - zeros) // 8]
-    most, least = (np.log(np.where(gap > 1e-200, gap, 1.0)) for gap in (sizes[:, -1], small))
     bands = TREMBLE_BANDS if model.trembles else 1
     sharpest = np.minimum(np.log(8) - least, 20 - most) + (bands - 1)
     count = bands * (plan.precisions * 2 // (bands + 1))
@@ -119,7 +121,21 @@ def make_grid(model: Model, battery: Battery) -> Grid:
         return spread.swapaxes(1, 2).reshape(regions * bands, -1)
 
     rows = by_region(np.arange(len(gaps))[:, None])
-    return Grid(model, battery, np.array([*flat[:, rows], by_region(levels)]), gaps, rows)
+    return Grid(model, battery, np.array([*flat[:, rows], by_region(levels)]), gaps, most, rows)
+
+
+def _gaps(model: Model, battery: Battery, preferences: Floats) -> tuple[Floats, Floats, Floats]:
+    """Rows of `Grid.gaps`, with the logs of the largest size in each and of a small one."""
+    point = np.vstack([preferences, np.zeros(preferences.shape[1])])
+    gaps = model.index(battery, point)[-1].T.copy()
+    ruinous = (point[0] >= model.utility.zero_limit) & model.noise.zero_decides
+    sure = np.outer(ruinous, battery.safer != 0)
+    sizes = np.sort(np.where(sure, 0, np.abs(gaps)), axis=1)
+    gaps[sure] *= np.inf
+    zeros = np.minimum((sizes == 0).sum(axis=1), len(battery) - 1)
+    small = sizes[np.arange(len(sizes)), zeros + (len(battery) - zeros) // 8]
+    most, least = (np.where(size > 1e-200, size, 1.0) for size in (sizes[:, -1], small))
+    return gaps / most[:, None], np.log(most), np.log(least)
 
 
 def _mesh(model: Model) -> Floats:
@@ -155,7 +171,7 @@ def search(likelihood: Likelihood) -> Maxima:
     for size in range(len(neutral), -1, -1):
         for held in map(frozenset, combinations(neutral, size)):
             simpler = replace(model, ranges={**model.ranges, **{key: neutral[key] for key in held}})
-            grid = make_grid(simpler, battery)
+            grid = make_grid(simpler, battery, likelihood.job)
             starts = [tops[held | {name}][:, :, None] for name in neutral if name not in held]
             starts.append(grid.starts(grid.scores(counts, likelihood.job), len(grid.rows)))
             nested = Likelihood(simpler, battery, counts, likelihood.job)

@@ -1,6 +1,5 @@
 """Each subject's maximum-likelihood estimates, with standard errors and a status."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,7 +69,7 @@ def fit_group(model: Model, group: Group, battery: Battery, job: Job) -> GroupFi
             likelihood, source[:, quiet], loglik[quiet], np.flatnonzero(quiet)
         )
 
-    gain = loglik + math.log(2) * group.repeats.sum()
+    gain = loglik - likelihood.rule.at_random(group.repeats)
     coin_p = chdtrc(max(len(model.free), 1), np.maximum(2 * gain, 0))
     bounds = [_bounds(model, curvature, i) for i in range(len(perfect))]
     verdicts = [

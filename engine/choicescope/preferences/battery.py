@@ -72,9 +72,13 @@ class Battery:
         self.safer: Ints = (np.sign(second - first) * from_zero).sum(axis=1)
 
         best, worst = np.where(own < len(self.prizes), own, 0).max(axis=1), own.min(axis=1)
+        if pairs.menus is not None:
+            sizes = np.diff(pairs.menus, append=len(best))
+            best = np.maximum.reduceat(best, pairs.menus).repeat(sizes)
+            worst = np.minimum.reduceat(worst, pairs.menus).repeat(sizes)
         certain = np.full_like(best, len(self.chances) - 1)
-        terms = np.column_stack([certain, np.zeros_like(best), best, worst])
-        self.spans = Sums(np.arange(len(terms)) + 1, terms)  # u(best) - u(worst) of each pair
+        ends = np.array([certain, np.zeros_like(best), best, worst])[:, :, None]
+        self.spans = _sums(np.ones((len(best), 1), dtype=bool), *ends)  # u(best) - u(worst)
 
     def __len__(self) -> int:
         return len(self.tied)
@@ -93,7 +97,7 @@ def _differ(one: Floats, other: Floats) -> Bools:
 
 
 def _sums(keep: Bools, *columns: Ints) -> Sums:
-    terms = np.column_stack([column[keep] for column in columns])
+    terms = np.column_stack([column[keep] for column in columns]).astype(np.int32)
     return Sums(np.cumsum(keep.sum(axis=1)), terms)
 
 

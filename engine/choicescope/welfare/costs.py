@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from choicescope.arrays import Floats, Ints, kernel
+from choicescope.estimation.multinomial import Multinomial
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import Model
 
@@ -68,23 +69,33 @@ def find_stakes(
     repeats: ArrayLike = 1,
     counts: Floats | None = None,
 ) -> Stakes:
-    """For pairs, each answered `repeats` times, under each column of `point`.
+    """Under each column of `point`, with each pair or menu answered `repeats` times.
 
-    With `counts` [2, pair, fit], those choices take the place of the model's probabilities.
+    With `counts`, those choices take the place of the model's probabilities.
     """
     equivalents = model.certainty_equivalents(battery, point)
     first, second = battery.pairs.sides.T
-    stakes = np.abs(equivalents[second] - equivalents[first])
-    stakes *= stakes > np.where(battery.tied, np.inf, TIE * battery.top_prizes)[:, None]
-    share = np.broadcast_to(repeats, len(battery)).astype(float)
-    total = share.sum()
-    if counts is None:
-        mass = np.abs(model.log_odds(battery, point)[0])
-        np.exp(np.negative(mass, out=mass), out=mass)
-        mass *= (share / total)[:, None] / (1 + mass)
+    menus, ties = battery.pairs.menus, TIE * battery.top_prizes[:, None]
+    made = np.broadcast_to(repeats, len(battery if menus is None else menus)).astype(float)
+    total, odds = made.sum(), model.log_odds(battery, point)[0]
+    if menus is None:
+        gap = equivalents[second] - equivalents[first]
+        stake = shortfall = np.abs(gap)
+        shortfall *= (shortfall > ties) & ~battery.tied[:, None]
+        if counts is None:
+            worse = np.exp(-np.abs(odds))
+            worse *= made[:, None] / (1 + worse)
+        else:
+            worse = np.where(gap > 0, *counts.astype(float))
     else:
-        mass = np.where(equivalents[second] > equivalents[first], *counts.astype(float)) / total
-    return Stakes.of(stakes, mass, stakes, share / total)
+        rule, own = Multinomial(battery), equivalents[second]
+        shortfall = np.maximum.reduceat(own, menus).repeat(rule.sizes, axis=0) - own
+        shortfall *= shortfall > ties
+        stake = np.maximum.reduceat(shortfall, menus)
+        worse = (
+            rule.chances(odds) * made.repeat(rule.sizes)[:, None] if counts is None else counts[0]
+        )
+    return Stakes.of(shortfall, worse / total, stake, made / total)
 
 
 @kernel

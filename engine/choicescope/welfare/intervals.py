@@ -88,9 +88,8 @@ class Refits:
         nudged = self.fit.source[:, self.members, None].repeat(2, axis=2)
         nudged[-1, :, 1] += 0.2
         here, sharper = self.costs(nudged).ddor.T
-        return np.clip(
-            0.2 * (np.median(ddor, axis=1) - here) / np.maximum(sharper - here, 1e-9), 0, 1
-        )
+        gain = 0.2 * (np.median(ddor, axis=1) - here) / np.maximum(sharper - here, 1e-9)
+        return np.asarray(np.clip(gain, 0, 1))
 
     def profile(self, points: Floats, bias: Floats) -> Floats:
         """[low or high, awc or rwc, alpha, member]."""

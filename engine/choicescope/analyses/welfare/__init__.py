@@ -6,24 +6,27 @@ from choicescope.analyses.declaration import Analysis, Example, View
 from choicescope.analyses.simulate import SimulationSettings, draw_sample
 from choicescope.analyses.welfare import figures, findings, tables
 from choicescope.analyses.welfare.alpha_view import alpha_detail, alpha_slider
+from choicescope.analyses.welfare.inputs import Choices
+from choicescope.analyses.welfare.menu_view import menu_detail
+from choicescope.analyses.welfare.relations import relations
 from choicescope.analyses.welfare.sample import Sample, fit_sample
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.analyses.welfare.subject_view import subject_detail
 from choicescope.arrays import Floats
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.jobs import Job
-from choicescope.results import Picker, Result
+from choicescope.results import Picker, Result, Slider
 from choicescope.welfare.intervals import cost_intervals
 
 __all__ = ["ANALYSIS", "WelfareSettings", "analyse_welfare"]
 
 
 def analyse_welfare(
-    choices: LotteryChoices, settings: WelfareSettings | None = None, job: Job | None = None
+    choices: Choices, settings: WelfareSettings | None = None, job: Job | None = None
 ) -> Result:
     """Fit each subject, and give their DDoR, AWC and RWC with bootstrap intervals.
 
-    The result's tables are `summary`, `subjects` and `welfare`.
+    The result's tables are `summary`, `subjects`, `welfare` and `correlations`.
     """
     settings, job = settings or WelfareSettings(), job or Job()
     sample = fit_sample(choices, settings, job)
@@ -34,11 +37,11 @@ def analyse_welfare(
     )
     model = settings.choice_model()
     intervals = cost_intervals(model, sample.fits, choices.subjects, settings.plan(), job)
-    return _result(choices, settings, job, sample, intervals, findings.interval_note(settings))
+    return _result(choices, settings, job, sample, intervals, findings.interval_note(choices, settings))
 
 
 def _result(
-    choices: LotteryChoices,
+    choices: Choices,
     settings: WelfareSettings,
     job: Job,
     sample: Sample,
@@ -50,7 +53,19 @@ def _result(
     subjects = tables.subject_frame(sample.estimates, found.ddor, choices.covariates)
     costs = tables.cost_frame(subjects, settings.alphas, found, intervals)
     main = costs[costs["alpha"] == settings.main_alpha]
-    doubts = findings.status_doubt(subjects)
+    doubts, related = findings.status_doubt(subjects), relations(subjects, main, settings)
+    shown = [
+        figures.ranked(main, settings, interval_note, doubts),
+        figures.distributions(costs, settings),
+        figures.against_alpha(curves, settings),
+        *related.figures,
+    ]
+    if doubts and (ok := costs["status"] == "ok").any():
+        title = "How costs are distributed among subjects with a sound fit"
+        shown.append(replace(figures.distributions(costs[ok], settings), name="distributions-ok", title=title))
+    controls: dict[str, Picker | Slider] = {"subject": Picker("Subject", choices.subjects), "alpha": alpha_slider(settings)}
+    if not isinstance(choices, LotteryChoices):
+        controls["choice"] = Picker("Choice", tuple(map(str, range(1, subjects["choices"].max() + 1))))
     return Result(
         title=findings.marked("Welfare costs of noise", choices),
         data_name=choices.name,
@@ -59,26 +74,21 @@ def _result(
         findings=(
             *findings.headline(main, settings),
             *findings.describe(choices, subjects, settings),
+            *related.findings,
         ),
-        figures=tuple(
-            replace(figure, title=findings.marked(figure.title, choices))
-            for figure in (
-                figures.ranked(main, settings, interval_note, doubts),
-                figures.distributions(costs, settings, doubts),
-                figures.against_alpha(curves, settings, doubts),
-            )
-        ),
+        figures=tuple(replace(item, title=findings.marked(item.title, choices)) for item in shown),
         tables=(
             tables.summary_table(costs, settings),
             tables.subject_table(subjects, settings),
             tables.cost_table(costs, settings, (interval_note,) if interval_note else ()),
+            *related.tables,
         ),
         arrays={
             "point": sample.point,
             **vars(stakes),
             "curves": curves,
         },
-        controls={"subject": Picker("Subject", choices.subjects), "alpha": alpha_slider(settings)},
+        controls=controls,
     )
 
 
@@ -92,6 +102,7 @@ ANALYSIS = Analysis(
     views=(
         View("Subject", ("subject", "alpha"), subject_detail),
         View("Costs at any α", ("alpha",), alpha_detail),
+        View("One menu", ("subject", "choice", "alpha"), menu_detail),
     ),
     examples={"welfare": Example(_example, WelfareSettings(currency="DKK"))},
 )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from choicescope.analyses.welfare import figures, findings, tables
 from choicescope.analyses.welfare.settings import WelfareSettings
-from choicescope.data.lotteries import LotteryChoices
+from choicescope.analyses.welfare.inputs import Choices
 from choicescope.results import Page, Result, Selection, Slider
 from choicescope.welfare.costs import Stakes
 
@@ -30,7 +30,7 @@ def costs_at(result: Result, alpha: float) -> pd.DataFrame:
     return tables.cost_frame(result.table("subjects"), (alpha,), costs, None)
 
 
-def alpha_detail(choices: LotteryChoices, result: Result, selection: Selection) -> Page:
+def alpha_detail(choices: Choices, result: Result, selection: Selection) -> Page:
     settings, alpha = result.settings, selection["alpha"]
     costs = costs_at(result, alpha)
     note = "Intervals are shown at the levels of α in the settings." if settings.bootstrap else ""

@@ -35,9 +35,7 @@ def _axis(measure: str, settings: WelfareSettings) -> Axis:
     return Axis("RWC (share of the stake)", limits=(-0.02, 1.02))
 
 
-def distributions(
-    costs: pd.DataFrame, settings: WelfareSettings, doubts: tuple[str, ...]
-) -> Figure:
+def distributions(costs: pd.DataFrame, settings: WelfareSettings) -> Figure:
     costs = costs.dropna(subset="awc")
     alphas = costs["alpha"].unique()
     shown = alphas[np.unique(np.linspace(0, len(alphas) - 1, MOST_ROWS).round().astype(int))]
@@ -60,7 +58,7 @@ def distributions(
     )
     if len(shown) < len(alphas):
         caption += f" {len(shown)} of the {len(alphas)} levels of α are shown."
-    return Figure("distributions", "How costs are distributed", tuple(panels), caption, doubts)
+    return Figure("distributions", "How costs are distributed", tuple(panels), caption)
 
 
 def _density(values: Floats, top: float, mirror_top: bool) -> Line:
@@ -131,7 +129,7 @@ def cost_curves(stakes: Stakes, settings: WelfareSettings) -> Floats:
 
 
 def against_alpha(
-    curves: Floats, settings: WelfareSettings, doubts: tuple[str, ...] = (), at: float | None = None
+    curves: Floats, settings: WelfareSettings, at: float | None = None
 ) -> Figure:
     panels = []
     for measure, (p5, p25, median, p75, p95) in zip(("awc", "rwc"), curves, strict=True):
@@ -145,4 +143,4 @@ def against_alpha(
         x = Axis("Share of choices to rationalize, α", limits=(0.5, 1))
         panels.append(Panel(measure.upper(), x, _axis(measure, settings), marks))
     caption = "Quantiles are taken over subjects, at each level of α."
-    return Figure("costs-by-alpha", "How costs grow with α", tuple(panels), caption, doubts)
+    return Figure("costs-by-alpha", "How costs grow with α", tuple(panels), caption)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.data.dataset import DataSet
-from choicescope.data.lotteries import LotteryChoices
+from choicescope.analyses.welfare.inputs import Choices
 from choicescope.estimation.subjects import COIN_LEVEL, STATUS_LABELS
 from choicescope.results import Finding
 from choicescope.welfare.intervals import COVERAGE
@@ -42,29 +42,43 @@ def headline(costs: pd.DataFrame, settings: WelfareSettings) -> tuple[Finding, .
 
 
 def describe(
-    choices: LotteryChoices, subjects: pd.DataFrame, settings: WelfareSettings
+    choices: Choices, subjects: pd.DataFrame, settings: WelfareSettings
 ) -> tuple[Finding, ...]:
     medians = [
         f"{item.label[0].lower()}{item.label[1:]} = {number(subjects[item.name].median())}"
         for item in settings.choice_model().parameters
         if item.free and subjects[item.name].count()
     ]
+    picks = "picked" if settings.actual else "is expected to pick"
+    best = "better lottery" if choices.kind == "lotteries" else "best alternative"
     found = [
         Finding(
-            f"The median subject is expected to pick the better lottery in "
+            f"The median subject {picks} the {best} in "
             f"{subjects['ddor'].median():.0%} of choices (DDoR)."
             + (f" Median estimates: {listed(medians)}." if medians else "")
         ),
         Finding(f"{settings.describe_model()}, fitted to each subject: {choices.summary()}."),
+        *map(Finding, _variants(settings)),
         *(Finding(text, doubt=True) for text in doubts(subjects)),
     ]
-    if choices.missing:
+    if missing := subjects["missing"].sum():
         text = (
-            f"Missing choices are left out of fits and costs: {choices.missing:,}, from "
+            f"Missing choices are left out of fits and costs: {missing:,}, from "
             f"{_named(subjects[subjects['missing'] > 0])}."
         )
         found.append(Finding(text, doubt=True))
     return (*found, *(Finding(note, doubt=True) for note in choices.notes))
+
+
+def _variants(settings: WelfareSettings) -> list[str]:
+    variants = {
+        "costs are those of the choices made": settings.actual,
+        "AWC is ε itself, not capped at the stakes": settings.unbounded,
+        f"ε is raised in steps of {settings.step:g} and interpolated": settings.step,
+        f"background wealth is {settings.wealth:g}": settings.wealth,
+    }
+    used = [text for text, on in variants.items() if on]
+    return [f"Here {'; '.join(used)}."] if used else []
 
 
 def doubts(subjects: pd.DataFrame) -> list[str]:
@@ -90,7 +104,7 @@ def status_doubt(subjects: pd.DataFrame) -> tuple[str, ...]:
     return (f"Includes subjects with a doubtful fit: {listed(parts)}.",) if parts else ()
 
 
-def interval_note(settings: WelfareSettings) -> str:
+def interval_note(choices: Choices, settings: WelfareSettings) -> str:
     kind = {"profile": "bias-corrected profile-likelihood", "percentile": "percentile"}
     how = {"model": "from the fitted model", "pairs": "of the subject's own choices"}
     note = (
@@ -98,10 +112,10 @@ def interval_note(settings: WelfareSettings) -> str:
         f"{counted(settings.bootstrap, 'draw')} {how[settings.resampling]}."
     )
     measured = WelfareSettings(model=settings.model)
-    same = settings.describe_model() == measured.describe_model()
+    same = settings.describe_model() == measured.describe_model() and choices.kind == "lotteries"
     coverage = COVERAGE.get((settings.model, settings.interval, settings.resampling))
     if not (coverage and same and settings.rule(0.95) == measured.rule(0.95)):
-        return f"{note} Their coverage has not been measured for these settings."
+        return f"{note} Their coverage has not been measured for this case."
     return (
         f"{note} In simulations on the paper's battery, with 1,000 draws, they held the true AWC "
         f"at α = 0.95 for {coverage[0]:.0%} of subjects, and the true RWC for {coverage[1]:.0%}."

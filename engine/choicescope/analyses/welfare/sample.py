@@ -1,27 +1,22 @@
 """From a data set to every subject's fit and stakes, with no subject left out in silence."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from choicescope.analyses.welfare.inputs import Choices, prepare
 from choicescope.analyses.welfare.settings import WelfareSettings
-from choicescope.arrays import Bools, Floats
-from choicescope.data.lotteries import LotteryChoices
-from choicescope.data.pairs import Group, group_subjects
+from choicescope.arrays import Floats
+from choicescope.data.pairs import Group
 from choicescope.errors import DataError
 from choicescope.estimation.identification import require_identified
-from choicescope.estimation.likelihood import risks_zero
+from choicescope.estimation.multinomial import choice_rule
 from choicescope.estimation.subjects import GroupFit, collect, fit_group
 from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import Model
 from choicescope.welfare.costs import Stakes, find_stakes
-
-MOST_PAIRS = 5000  # distinct pairs of one subject
-PRIZES = (1e-9, 1e15)  # the smallest and largest positive prize, wealth included
-WIDEST_PRIZE_RATIO = 1e12
-SUBJECTS_A_TASK = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,22 +27,15 @@ class Sample:
     stakes: Stakes  # a row a subject, padded in front with pairs that have no share
 
 
-def fit_sample(choices: LotteryChoices, settings: WelfareSettings, job: Job) -> Sample:
+def fit_sample(choices: Choices, settings: WelfareSettings, job: Job) -> Sample:
     model, count = settings.choice_model(), len(choices.subjects)
-    _check_prizes(choices, model, settings.wealth)
-    groups = group_subjects(choices)
-    if not groups:
-        raise DataError("Every choice is missing. Check the column choice.")
-    widest = max(groups, key=lambda group: len(group.repeats))
-    if len(widest.repeats) > MOST_PAIRS:
-        raise DataError(
-            f"Subject {choices.subjects[widest.subjects[0]]} has {len(widest.repeats):,} distinct "
-            f"pairs, and the limit is {MOST_PAIRS:,}. Check the column subject."
-        )
+    inputs = prepare(choices, settings)
+    groups = inputs.groups
     require_identified(model, (model.battery(group.pairs, settings.wealth) for group in groups))
 
     point = np.full((len(model.parameters) + 1, count), np.nan)
-    stakes = np.zeros((4, count, len(widest.repeats)))
+    widths = np.max([(len(group.pairs.sides), len(group.repeats)) for group in groups], axis=0)
+    stakes = [np.zeros((count, width)) for width in widths.repeat(2)]
 
     def work(group: Group) -> GroupFit | None:
         battery = model.battery(group.pairs, settings.wealth)
@@ -58,25 +46,31 @@ def fit_sample(choices: LotteryChoices, settings: WelfareSettings, job: Job) -> 
         counts = group.counts if settings.actual else None
         found = find_stakes(model, battery, fit.point, group.repeats, counts)
         point[:, group.subjects] = fit.point
-        stakes[:, group.subjects, -len(battery) :] = astuple(found)
+        for everyone, own in zip(stakes, vars(found).values(), strict=True):
+            everyone[group.subjects, -own.shape[1] :] = own
         return fit
 
-    tasks = [part for group in groups for part in group.split(SUBJECTS_A_TASK)]
+    tasks = [part for group in groups for part in group.split(_task_size(group))]
     fits = [fit for fit in job.map(work, tasks, "Fitting") if fit]
     impossible = "took a greater risk of a zero prize, which needs gamma below 1"
     if not fits:
         raise DataError(f"Every subject {impossible}. Widen its range, or add background wealth.")
 
     estimates = collect(fits, count)
-    answered = np.bincount(choices.subject, ~np.isnan(choices.right), count).astype(int)
+    answered = np.bincount(choices.subject, inputs.answered, count).astype(int)
     unfitted = np.isnan(point[0])
     estimates.loc[unfitted, "status"] = "uninformative"
     estimates.loc[unfitted, "note"] = np.where(answered, impossible, "no choices")[unfitted]
     estimates.insert(0, "subject", choices.subjects)
     estimates["choices"] = answered
-    estimates["indifferent"] = np.bincount(choices.subject[choices.right == 0.5], minlength=count)
+    estimates["indifferent"] = np.bincount(choices.subject[inputs.indifferent], minlength=count)
     estimates["missing"] = np.bincount(choices.subject, minlength=count) - answered
     return Sample(fits, estimates, point, Stakes(*stakes))
+
+
+def _task_size(group: Group) -> int:
+    """Enough subjects to share a grid, and few enough to keep all threads busy."""
+    return 64 if group.pairs.menus is None else 16
 
 
 def _possible(model: Model, group: Group, battery: Battery) -> Group:
@@ -84,37 +78,4 @@ def _possible(model: Model, group: Group, battery: Battery) -> Group:
     unlimited = model.trembles or not model.noise.zero_decides
     if unlimited or model.parameters[0].low < model.utility.zero_limit:
         return group
-    return group.only(~risks_zero(battery, group.counts))
-
-
-def _check_prizes(choices: LotteryChoices, model: Model, wealth: float) -> None:
-    totals = np.where(choices.probabilities > 0, choices.prizes + wealth, 0.0)
-
-    def refuse(cells: Bools, problem: str, advice: str) -> None:
-        if cells.any():
-            row, side, slot = np.argwhere(cells)[0]
-            raise DataError(
-                f"{problem} in {choices.where(cells.sum(axis=(1, 2)) > 0)}: column "
-                f"{'LR'[side]}a{slot + 1} holds {choices.prizes[row, side, slot]:g}. {advice}"
-            )
-
-    refuse(
-        (totals < 0) & (not model.losses),
-        "A prize is negative" + (", even with background wealth," if wealth else ""),
-        "Use prospect theory (model cpt), set background wealth (wealth) to at least "
-        f"{wealth - totals.min():g}, or correct the prizes.",
-    )
-    if model.noise.needs_positive:
-        refuse(
-            (totals.sum(axis=2, keepdims=True) == 0) & (choices.probabilities > 0),
-            "A lottery pays nothing for sure",
-            "Luce's ratio needs positive utilities: add background wealth, or use another noise.",
-        )
-    totals = np.abs(totals)
-    smallest = max(PRIZES[0], totals.max() / WIDEST_PRIZE_RATIO)
-    limits = (
-        f"Positive prizes must lie from {PRIZES[0]:g} to {PRIZES[1]:g}, and within a factor "
-        f"of {WIDEST_PRIZE_RATIO:g} of each other."
-    )
-    refuse(totals > PRIZES[1], "A prize is too large", limits)
-    refuse((totals > 0) & (totals < smallest), "A prize is too small", limits)
+    return group.only(~choice_rule(battery).risks_zero(group.counts))

@@ -37,6 +37,13 @@ class WelfareSettings(ModelSettings):
         within=(0, 1e12),
         rare=True,
     )
+    steps: int = setting(
+        100,
+        "Steps in a budget",
+        "For budgets with no column tokens: the splits that count as alternatives.",
+        within=(1, 1000),
+        rare=True,
+    )
     interval: str = setting(
         "profile",
         "Kind of interval",

@@ -6,7 +6,7 @@ import pandas as pd
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.arrays import Floats
 from choicescope.data.lotteries import CHOICE_CODES
-from choicescope.estimation.likelihood import Frame, Likelihood
+from choicescope.estimation.likelihood import Frame, Likelihood, block_size
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import NOISELESS, Model
 from choicescope.results.figures import MUTED, Axis, Line, Mark, Panel, Points, Rule, Surface
@@ -14,7 +14,6 @@ from choicescope.welfare.costs import Stakes
 from choicescope.wording import number
 
 UNIT = (-0.04, 1.04)
-SURFACE_SIDE = 61
 SURFACE_DEPTH = 10.0
 LN_10 = float(np.log(10))
 
@@ -93,13 +92,15 @@ def likelihood_panels(likelihood: Likelihood, point: Floats, estimates: pd.Serie
     if last in model.free:
         centre[-1] = 7.0 if noiseless else max(centre[-1], -1.0)
 
+    side = 61 if len(likelihood.battery) < 1000 else 31
+
     def axis(i: int) -> Floats:
         if i == last:
-            return np.linspace(centre[i] + 2.5, centre[i] - (6 if noiseless else 3), SURFACE_SIDE)
+            return np.linspace(centre[i] + 2.5, centre[i] - (6 if noiseless else 3), side)
         item, low, high = model.parameters[i], frame.low[i, 0], frame.high[i, 0]
         if item.scale == "linear" and pd.notna(error := estimates[f"{item.name}_se"]):
             low, high = max(low, centre[i] - 6 * error), min(high, centre[i] + 6 * error)
-        return np.linspace(low, high, SURFACE_SIDE)
+        return np.linspace(low, high, side)
 
     def shown(i: int, values: Floats) -> Floats:
         if i == last:
@@ -117,8 +118,9 @@ def likelihood_panels(likelihood: Likelihood, point: Floats, estimates: pd.Serie
         x, y = axis(across), axis(up)
         cells = np.repeat(centre[:, None], len(x) * len(y), axis=1)
         cells[[across, up]] = np.reshape(np.meshgrid(x, y), (2, -1))
-        values = frame.at(cells, np.zeros(cells.shape[1], dtype=int))[0].reshape(len(y), len(x))
-        depth = np.maximum(values - estimates["loglik"], -SURFACE_DEPTH)
+        parts = np.array_split(cells, cells.shape[1] // block_size(likelihood.battery) + 1, axis=1)
+        values = np.hstack([frame.at(part, np.zeros(part.shape[1], int))[0] for part in parts])
+        depth = np.maximum(values - estimates["loglik"], -SURFACE_DEPTH).reshape(side, side)
         marks: list[Mark] = [
             Surface(shown(across, x), shown(up, y), depth, label="Below the maximum")
         ]

@@ -5,6 +5,8 @@ import pandas as pd
 
 from choicescope.analyses.welfare.alpha_view import costs_at, stakes_of
 from choicescope.analyses.welfare.findings import marked, money
+from choicescope.analyses.welfare.inputs import Choices, group_of
+from choicescope.analyses.welfare.menu_view import menu_choices
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.analyses.welfare.subject_panels import (
     choice_panel,
@@ -25,7 +27,7 @@ from choicescope.results.figures import Figure
 from choicescope.wording import counted, number
 
 
-def subject_detail(choices: LotteryChoices, result: Result, selection: Selection) -> Page:
+def subject_detail(choices: Choices, result: Result, selection: Selection) -> Page:
     settings, alpha = result.settings, selection["alpha"]
     place = choices.subjects.index(selection["subject"])
     estimates = result.table("subjects").iloc[place]
@@ -35,20 +37,26 @@ def subject_detail(choices: LotteryChoices, result: Result, selection: Selection
         return Page(findings=(Finding(text, doubt=True),))
 
     model, costs = settings.choice_model(), costs_at(result, alpha).iloc[place]
-    (group,) = group_subjects(choices, place)
+    group = group_of(choices, settings, place)
     battery = model.battery(group.pairs, settings.wealth)
-    table = _choice_table(choices, place, battery, point, settings)
+    if isinstance(choices, LotteryChoices):
+        table = _choice_table(choices, place, battery, point, settings)
+        against_fit = choice_panel(table.frame, settings)
+    else:
+        table, against_fit = menu_choices(choices, result, place)
     panels = (
-        choice_panel(table.frame, settings),
+        against_fit,
         rho_panel(stakes_of(result, slice(place, place + 1)), alpha, costs["epsilon"], settings),
         utility_panel(model, battery, point, settings),
         weighting_panel(model, battery, point),
         *likelihood_panels(Likelihood(model, battery, group.counts, Job()), point, estimates),
     )
     caption = (
-        "Indifference is drawn at one half. Colour is the log-likelihood below its maximum, with "
+        "Colour is the log-likelihood below its maximum, with "
         "the other parameters at their estimates; 3 below bounds a 95% region for two parameters."
     )
+    if estimates["indifferent"]:
+        caption += " Indifference is drawn at one half."
     if estimates["status"] == "perfect":
         caption += " Many parameters predict every choice; the curves show one such set."
     return Page(

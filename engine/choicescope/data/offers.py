@@ -1,0 +1,67 @@
+"""Menus of many lotteries, such as the splits of a budget, grouped as pairs are."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from choicescope.arrays import Bools, Floats, Ints
+from choicescope.data.budgets import BudgetChoices, significant
+from choicescope.data.pairs import Group, Pairs, alike_subjects, ranked
+
+
+@dataclass(frozen=True, eq=False)
+class Offers:
+    """For each choice that was made: its row in the data, its menu and the alternative taken.
+
+    Menus are numbered in a canonical order, and so are the alternatives of each.
+    """
+
+    rows: Ints
+    menu: Ints
+    chosen: Ints
+    mirrored: Bools  # the data lists this menu's alternatives the other way round
+    sizes: Ints  # [menu]
+    lotteries: Callable[[Ints], tuple[Floats, Floats]]  # menus -> their prizes, probabilities
+
+    def groups(self, subject: Ints) -> list[Group]:
+        """`subject` is that of each choice."""
+        found = []
+        for menus, subjects, own in alike_subjects(subject, self.menu):
+            sizes = self.sizes[menus]
+            starts = np.cumsum(sizes) - sizes
+            # Each alternative is set against the middle one of its menu.
+            sides = np.column_stack([(starts + sizes // 2).repeat(sizes), np.arange(sizes.sum())])
+            taken = starts[np.searchsorted(menus, self.menu[own])] + self.chosen[own]
+            answers = np.zeros((1, len(sides), len(subjects)), dtype=np.int32)
+            np.add.at(answers[0], (taken, np.searchsorted(subjects, subject[own])), 1)
+            pairs = Pairs(*ranked(*self.lotteries(menus)), sides, starts)
+            found.append(Group(pairs, subjects, answers))
+        return found
+
+
+def budget_offers(choices: BudgetChoices, rows: Ints, steps: int) -> Offers:
+    """Each budget on its grid of tokens, or of `steps`. A choice counts as the nearest split."""
+    assert choices.probabilities is not None
+    prices, chances = choices.prices[rows], choices.probabilities[rows]
+    tops = choices.income[rows, None] / prices
+    spent = prices * choices.bundles[rows]
+    count = np.where(choices.tokens[rows] > 0, choices.tokens[rows], steps)
+    chosen = np.rint(count * spent[:, 1] / spent.sum(axis=1)).astype(int)
+
+    odds, ends = np.round(chances, 12), significant(tops)
+    mirrored = (odds[:, 0] > odds[:, 1]) | ((odds[:, 0] == odds[:, 1]) & (ends[:, 0] > ends[:, 1]))
+    tops, odds, ends = (np.where(mirrored[:, None], x[:, ::-1], x) for x in (tops, odds, ends))
+    keys = np.column_stack([odds, ends, count])
+    _, first, menu = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    exact = np.zeros((len(first), 2))
+    np.maximum.at(exact, menu, tops)  # the same whichever of the equal rows comes first
+
+    def lotteries(menus: Ints) -> tuple[Floats, Floats]:
+        sizes = count[first[menus]] + 1
+        shares = np.concatenate([np.arange(size) / (size - 1) for size in sizes])
+        prizes = np.column_stack([1 - shares, shares]) * exact[menus].repeat(sizes, axis=0)
+        return prizes, odds[first[menus]].repeat(sizes, axis=0)
+
+    chosen = np.where(mirrored, count - chosen, chosen)
+    return Offers(rows, menu, chosen, mirrored, count[first] + 1, lotteries)

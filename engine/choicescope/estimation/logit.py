@@ -1,0 +1,95 @@
+"""The logit rule for pairs: how log-odds become a likelihood, and how choices are drawn."""
+
+import math
+
+import numpy as np
+
+from choicescope.arrays import Bools, Floats, Ints, kernel
+from choicescope.preferences.battery import Battery
+
+
+class Logit:
+    """Counts are [2, pair, chooser] in float32: choices of the first and the second lottery."""
+
+    def __init__(self, battery: Battery) -> None:
+        self.battery = battery
+
+    def score(
+        self, odds: Floats, slopes: Floats, counts: Floats, choosers: Ints
+    ) -> tuple[Floats, Floats, Floats]:
+        """Log-likelihoods, their gradients and Fisher information."""
+        tails = np.abs(odds)
+        np.exp(np.negative(tails, out=tails), out=tails)
+        return _score(odds, slopes, tails, np.log1p(tails), counts, choosers)
+
+    def log_chances(self, odds: Floats) -> Floats:
+        """From [fit, pair]: a row a fit, with an entry for each count of one chooser."""
+        likelier = -np.log1p(np.exp(-np.minimum(np.abs(odds), 30)))
+        return np.hstack([likelier - np.maximum(odds, 0), likelier + np.minimum(odds, 0)])
+
+    def chances(self, odds: Floats) -> Floats:
+        """[pair, fit]: of the second lottery."""
+        return np.asarray(0.5 + 0.5 * np.tanh(0.5 * odds))
+
+    def risks_zero(self, counts: Floats) -> Bools:
+        """Who ever chose the lottery that is more likely to pay zero."""
+        first, second = counts[0, self.battery.safer > 0], counts[1, self.battery.safer < 0]
+        return np.asarray(first.any(axis=0) | second.any(axis=0))
+
+    def ceiling(self, counts: Floats) -> Floats:
+        """The log-likelihood of each chooser if all their choices were predicted."""
+        return np.asarray(-math.log(2) * counts[:, self.battery.tied].sum(axis=(0, 1), dtype=float))
+
+    def at_random(self, repeats: Ints) -> float:
+        """The log-likelihood of choosing blindly."""
+        return -math.log(2) * float(repeats.sum())
+
+    def redraw(
+        self, chances: Floats, repeats: Ints, draws: int, random: np.random.Generator
+    ) -> Floats:
+        counts = np.empty((2, len(chances), draws), dtype=np.float32)
+        if repeats.max() == 1:
+            counts[1] = random.random(counts.shape[1:], dtype=np.float32) < chances[:, None]
+        else:
+            counts[1] = random.binomial(repeats[:, None], chances[:, None], counts.shape[1:])
+        np.subtract(repeats[:, None], counts[1], out=counts[0], dtype=np.float32)
+        return counts
+
+
+@kernel
+def _score(
+    odds: Floats, slopes: Floats, tails: Floats, logs: Floats, counts: Floats, choosers: Ints
+) -> tuple[Floats, Floats, Floats]:
+    """With z the log-odds, `tails` is exp(-|z|) and `logs` is ln(1 + tails)."""
+    size, pairs, fits = slopes.shape
+    value, gradient = np.zeros(fits), np.zeros((size, fits))
+    information = np.zeros((size, size, fits))
+    first, second = np.empty(fits), np.empty(fits)
+    residual, variance = np.empty(fits), np.empty(fits)
+    columns = choosers.astype(np.uint64)  # unsigned, so that no check for negatives is compiled
+    for pair in range(pairs):
+        z, tail, log = odds[pair], tails[pair], logs[pair]
+        all_first, all_second = counts[0, pair], counts[1, pair]
+        for fit in range(fits):
+            first[fit], second[fit] = all_first[columns[fit]], all_second[columns[fit]]
+        for fit in range(fits):
+            total = first[fit] + second[fit]
+            likelier = 1 / (1 + tail[fit])
+            against = first[fit] if z[fit] > 0 else second[fit]
+            excess = total * tail[fit] * likelier - against
+            value[fit] -= total * log[fit] + against * abs(z[fit])
+            residual[fit] = excess if z[fit] > 0 else -excess
+            variance[fit] = total * tail[fit] * likelier * likelier
+        for i in range(size):
+            slope, out = slopes[i, pair], gradient[i]
+            for fit in range(fits):
+                out[fit] += residual[fit] * slope[fit]
+            for j in range(i + 1):
+                other, out = slopes[j, pair], information[i, j]
+                for fit in range(fits):
+                    out[fit] += variance[fit] * slope[fit] * other[fit]
+    for i in range(size):
+        for j in range(i):
+            for fit in range(fits):
+                information[j, i, fit] = information[i, j, fit]
+    return value, gradient, information
