@@ -1,5 +1,7 @@
 """Small lottery data sets for tests."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -12,7 +14,7 @@ SURE_OR_EVEN = [([(10, 1)], [(0, 0.5), (top, 0.5)]) for top in (30, 24, 12)]
 
 
 def named_model(words, **settings):
-    return ModelSettings(**settings).named(words).choice_model()
+    return replace(ModelSettings().named(words), **settings).choice_model()
 
 
 def slots(pairs):

@@ -33,19 +33,26 @@ def budgets(subjects, gamma=0.6, mu=0.15, seed=0):
     for subject in range(subjects):
         noise = random.gumbel(size=(30, TOKENS + 1))
         share = (values(menus, gamma) / mu + noise).argmax(axis=1) / TOKENS
-        frames.append(menus.assign(subject=subject, x1=menus["max1"] * (1 - share), x2=menus["max2"] * share))
+        frames.append(
+            menus.assign(subject=subject, x1=menus["max1"] * (1 - share), x2=menus["max2"] * share)
+        )
     return pd.concat(frames, ignore_index=True)
 
 
 def analyse(frame, job=None, **settings):
-    return cs.analyse_welfare(cs.read_data(frame), cs.WelfareSettings(**{"bootstrap": 0, **settings}), job)
+    return cs.analyse_welfare(
+        cs.read_data(frame), cs.WelfareSettings(**{"bootstrap": 0, **settings}), job
+    )
 
 
 @pytest.mark.parametrize("actual", [False, True])
 def test_fit_and_costs_equal_a_plain_multinomial_logit(actual):
     frame = budgets(1)
     result = analyse(frame, alphas=0.9, actual=actual)
-    row, taken = result.table("subjects").iloc[0], np.rint(TOKENS * frame["x2"] / frame["max2"]).astype(int)
+    row, taken = (
+        result.table("subjects").iloc[0],
+        np.rint(TOKENS * frame["x2"] / frame["max2"]).astype(int),
+    )
 
     def loss(x):
         return -log_softmax(values(frame, x[0]) / x[1], axis=1)[np.arange(30), taken].sum()
@@ -59,7 +66,9 @@ def test_fit_and_costs_equal_a_plain_multinomial_logit(actual):
     epsilon = min(e for e in shortfall.ravel() if chances[shortfall <= e].sum() / 30 >= 0.9)
     stake = shortfall.max(axis=1)
     expected = [epsilon, np.minimum(epsilon, stake).mean(), np.minimum(epsilon / stake, 1).mean()]
-    assert list(result.table("welfare").iloc[0][["epsilon", "awc", "rwc"]]) == pytest.approx(expected)
+    assert list(result.table("welfare").iloc[0][["epsilon", "awc", "rwc"]]) == pytest.approx(
+        expected
+    )
     assert row["ddor"] == pytest.approx(chances[shortfall == 0].sum() / 30)
 
 
@@ -73,13 +82,18 @@ def test_menus_of_two_give_the_binary_result(words):
         choices.right.astype(int),
         np.zeros(240, bool),
         np.full(60, 2),
-        lambda menus: (choices.prizes[menus].reshape(-1, 4), choices.probabilities[menus].reshape(-1, 4)),
+        lambda menus: (
+            choices.prizes[menus].reshape(-1, 4),
+            choices.probabilities[menus].reshape(-1, 4),
+        ),
     )
     found = []
     for (group,) in (group_subjects(choices), offers.groups(choices.subject)):
         fit = fit_group(model, group, model.battery(group.pairs), cs.Job())
         costs = find_stakes(model, fit.battery, fit.point, group.repeats).costs(CostRule(0.95))
-        found.append(np.vstack([fit.columns["loglik"], fit.columns["mu_se"], *vars(costs).values()]))
+        found.append(
+            np.vstack([fit.columns["loglik"], fit.columns["mu_se"], *vars(costs).values()])
+        )
     np.testing.assert_allclose(*found, rtol=1e-4)
 
 
@@ -100,7 +114,13 @@ def test_intervals_cover_the_truth():
     truth = analyse(frame[:30], fix="gamma=0.6, mu=0.15", alphas=0.95).table("welfare").iloc[0]
     found = analyse(frame, bootstrap=100, alphas=0.95).table("welfare")
     for name in ("awc", "rwc"):
-        assert 0.9 < ((found[f"{name}_low"] <= truth[name]) & (truth[name] <= found[f"{name}_high"])).mean() < 1
+        assert (
+            0.9
+            < (
+                (found[f"{name}_low"] <= truth[name]) & (truth[name] <= found[f"{name}_high"])
+            ).mean()
+            < 1
+        )
 
 
 def test_the_menus_figures_agree_with_the_subjects_epsilon():

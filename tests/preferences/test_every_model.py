@@ -68,12 +68,15 @@ def test_every_combination(words):
     for anchor in (None, np.zeros(len(point), int)):
         up, down = (model.log_odds(battery, point + s, anchor)[0] for s in (steps, -steps))
         slopes = model.log_odds(battery, point, None if anchor is None else anchor[:1])[1]
-        assert slopes[:, :, 0].T == pytest.approx((up - down) / 2e-6, rel=1e-4, abs=1e-6)
+        assert pytest.approx((up - down) / 2e-6, rel=1e-4, abs=1e-6) == slopes[:, :, 0].T
 
     # A large sample, climbed from the grid's best few cells, and again with each nested model.
     counts = np.random.default_rng(0).binomial(20_000, model.probabilities(battery, point))
     counts = np.array([20_000 - counts, counts], dtype=np.float32)
-    likelihood, grid = Likelihood(model, battery, counts, cs.Job()), make_grid(model, battery, cs.Job())
+    likelihood, grid = (
+        Likelihood(model, battery, counts, cs.Job()),
+        make_grid(model, battery, cs.Job()),
+    )
     starts = grid.starts(grid.scores(counts, cs.Job()), 4)[:, 0]
     found = likelihood.climb(starts, np.zeros(starts.shape[1], int), 1e-6)
     best = found.point[:, [found.value.argmax()]]
@@ -84,7 +87,9 @@ def test_every_combination(words):
     for item in model.parameters:
         if item.neutral is not None:
             nested = named_model(words, fix=f"{item.name}={item.neutral}")
-            climbed = Likelihood(nested, battery, counts, cs.Job()).climb(best, np.zeros(1, int), 1e-4)
+            climbed = Likelihood(nested, battery, counts, cs.Job()).climb(
+                best, np.zeros(1, int), 1e-4
+            )
             assert climbed.value[0] <= found.value.max()
 
 
@@ -148,7 +153,9 @@ def test_a_fixed_parameter_stays_put_and_the_rest_are_at_their_maximum(words, fi
             assert np.isnan(row[f"{name}_se"])
         else:
             assert name not in fix
-            assert max(plain.loglik(found | {name: value * k}) for k in (0.99, 1.01)) < row["loglik"]
+            assert (
+                max(plain.loglik(found | {name: value * k}) for k in (0.99, 1.01)) < row["loglik"]
+            )
     assert np.isfinite(result.table("welfare")["awc_high"]).all()
 
 
@@ -156,7 +163,10 @@ def test_a_fixed_parameter_stays_put_and_the_rest_are_at_their_maximum(words, fi
 def test_the_currency_changes_no_relative_cost(words):
     model, design, _, truth = set_up(words)
     point, uniforms = model.point(design.battery, **truth), np.random.default_rng(2).random((1, 40))
-    frame, settings = design.choices(model, point, uniforms).to_frame(), ModelSettings().named(words)
+    frame, settings = (
+        design.choices(model, point, uniforms).to_frame(),
+        ModelSettings().named(words),
+    )
     converted = frame.copy()
     converted[frame.filter(regex="^[LR]a").columns] *= 137.3
     one, other = (analyse(rows, **vars(settings)).table("welfare") for rows in (frame, converted))

@@ -5,7 +5,15 @@ from hypothesis import strategies as st
 
 from choicescope.simulation.lotteries import Design, danish_design
 from choicescope.welfare.costs import CostRule, find_stakes
-from lottery_samples import analyse, frame_of, SURE_OR_EVEN, battery_of, named_model, random_pairs, slots
+from lottery_samples import (
+    SURE_OR_EVEN,
+    analyse,
+    battery_of,
+    frame_of,
+    named_model,
+    random_pairs,
+    slots,
+)
 from plain import PlainSubject
 
 EUT = named_model("eut")

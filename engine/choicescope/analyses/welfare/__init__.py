@@ -37,7 +37,9 @@ def analyse_welfare(
     )
     model = settings.choice_model()
     intervals = cost_intervals(model, sample.fits, choices.subjects, settings.plan(), job)
-    return _result(choices, settings, job, sample, intervals, findings.interval_note(choices, settings))
+    return _result(
+        choices, settings, job, sample, intervals, findings.interval_note(choices, settings)
+    )
 
 
 def _result(
@@ -62,10 +64,19 @@ def _result(
     ]
     if doubts and (ok := costs["status"] == "ok").any():
         title = "How costs are distributed among subjects with a sound fit"
-        shown.append(replace(figures.distributions(costs[ok], settings), name="distributions-ok", title=title))
-    controls: dict[str, Picker | Slider] = {"subject": Picker("Subject", choices.subjects), "alpha": alpha_slider(settings)}
+        shown.append(
+            replace(
+                figures.distributions(costs[ok], settings), name="distributions-ok", title=title
+            )
+        )
+    controls: dict[str, Picker | Slider] = {
+        "subject": Picker("Subject", choices.subjects),
+        "alpha": alpha_slider(settings),
+    }
     if not isinstance(choices, LotteryChoices):
-        controls["choice"] = Picker("Choice", tuple(map(str, range(1, subjects["choices"].max() + 1))))
+        controls["choice"] = Picker(
+            "Choice", tuple(map(str, range(1, subjects["choices"].max() + 1)))
+        )
     return Result(
         title=findings.marked("Welfare costs of noise", choices),
         data_name=choices.name,

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.welfare import figures, findings, tables
-from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.analyses.welfare.inputs import Choices
+from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.results import Page, Result, Selection, Slider
 from choicescope.welfare.costs import Stakes
 

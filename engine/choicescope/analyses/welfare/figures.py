@@ -35,7 +35,9 @@ def _axis(measure: str, settings: WelfareSettings) -> Axis:
     return Axis("RWC (share of the stake)", limits=(-0.02, 1.02))
 
 
-def distributions(costs: pd.DataFrame, settings: WelfareSettings) -> Figure:
+def distributions(
+    costs: pd.DataFrame, settings: WelfareSettings, doubts: tuple[str, ...] = ()
+) -> Figure:
     costs = costs.dropna(subset="awc")
     alphas = costs["alpha"].unique()
     shown = alphas[np.unique(np.linspace(0, len(alphas) - 1, MOST_ROWS).round().astype(int))]
@@ -58,7 +60,7 @@ def distributions(costs: pd.DataFrame, settings: WelfareSettings) -> Figure:
     )
     if len(shown) < len(alphas):
         caption += f" {len(shown)} of the {len(alphas)} levels of α are shown."
-    return Figure("distributions", "How costs are distributed", tuple(panels), caption)
+    return Figure("distributions", "How costs are distributed", tuple(panels), caption, doubts)
 
 
 def _density(values: Floats, top: float, mirror_top: bool) -> Line:
@@ -128,9 +130,7 @@ def cost_curves(stakes: Stakes, settings: WelfareSettings) -> Floats:
     )
 
 
-def against_alpha(
-    curves: Floats, settings: WelfareSettings, at: float | None = None
-) -> Figure:
+def against_alpha(curves: Floats, settings: WelfareSettings, at: float | None = None) -> Figure:
     panels = []
     for measure, (p5, p25, median, p75, p95) in zip(("awc", "rwc"), curves, strict=True):
         marks = (

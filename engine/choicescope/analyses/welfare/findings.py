@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from choicescope.analyses.welfare.inputs import Choices
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.data.dataset import DataSet
-from choicescope.analyses.welfare.inputs import Choices
 from choicescope.estimation.subjects import COIN_LEVEL, STATUS_LABELS
 from choicescope.results import Finding
 from choicescope.welfare.intervals import COVERAGE

@@ -17,7 +17,7 @@ from choicescope.analyses.welfare.subject_panels import (
 )
 from choicescope.arrays import Floats
 from choicescope.data.lotteries import CHOICE_CODES, LotteryChoices
-from choicescope.data.pairs import canonical_pairs, group_subjects
+from choicescope.data.pairs import canonical_pairs
 from choicescope.estimation.likelihood import Likelihood
 from choicescope.estimation.subjects import STATUS_LABELS
 from choicescope.jobs import Job
