@@ -127,6 +127,16 @@ def test_categories_are_read_as_people_type_them():
     assert (code.levels, code.base) == (("2", "10"), 0)
 
 
+def test_defaults_take_the_control_as_base_and_keep_most_subjects():
+    places = np.arange(90)
+    gaps = {name: np.where(places // 12 == at, np.nan, places) for at, name in enumerate("ab")}
+    data = having(treatment=np.where(places < 20, "Control", "Paid"), **gaps)
+    chosen = choose(data, cs.CovariateSettings())
+    assert chosen.groups.levels[chosen.groups.base] == "Control"
+    assert chosen.covariates[-1].name == "a"
+    assert chosen.doubts[0].endswith("20% of subjects: b.")
+
+
 @pytest.mark.parametrize(
     ("data", "settings", "words"),
     [

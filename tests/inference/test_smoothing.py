@@ -18,7 +18,7 @@ def test_the_line_is_lowess_and_the_band_is_each_local_lines_hc3():
     line, half = local_line(x, y, AT)
     assert line == pytest.approx(lowess(y, x, frac=SPAN, it=0, xvals=AT))
     for at, width in zip(AT, half, strict=True):
-        near = np.abs(x - at) / np.sort(np.abs(x - at))[108]
+        near = np.abs(x - at) / np.sort(np.abs(x - at))[int(SPAN * 218) - 1]
         used = near < 1
         design = np.column_stack([np.ones(218), x - at])[used]
         fit = WLS(y[used], design, (1 - near[used] ** 3) ** 3).fit(cov_type="HC3")
@@ -33,6 +33,6 @@ def test_the_band_covers_a_gentle_curve_under_uneven_noise():
 
 
 def test_there_is_no_line_where_the_nearest_points_share_one_x():
-    x = np.r_[np.zeros(30), np.linspace(1, 2, 10)]
+    x = np.r_[np.zeros(30), np.linspace(1, 2, 20)]
     line, _ = local_line(x, 2 * x, np.array([0, 0.2, 1.5]))
     assert line == pytest.approx([np.nan, np.nan, 3], nan_ok=True)

@@ -4,8 +4,8 @@ import numpy as np
 
 from choicescope.arrays import Floats
 
-SPAN = 0.5  # the share of the points that each local line rests on
-FEWEST = 20  # points, below which no line is worth drawing
+SPAN = 0.3  # the share of the points that each local line rests on
+FEWEST = 30  # points, below which no line is worth drawing
 NORMAL_975 = 1.959964
 
 

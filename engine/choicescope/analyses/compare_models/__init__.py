@@ -51,7 +51,10 @@ def _result(choices: LotteryChoices, models: list[Fitted], heading: Result, job:
     own = own_rows([item.subjects[kept] for item in models], names, place)
     own.insert(2, "p_value" if settings.classify == "lr" else "lead", evidence)
     for name, values in choices.covariates.items():
-        own[f"{name}_covariate" if name in (*kept, "model", "lead", "p_value") else name] = values
+        label = str(name)
+        while label in (*own, "lead", "p_value"):
+            label += "_covariate"
+        own[label] = values
     costs = own_rows([item.costs for item in models], names, place)
     comparisons = tables.comparison_table(models, settings, job)
 

@@ -37,7 +37,8 @@ def against_baseline(name: str, base: Fitted, other: Fitted) -> Figure:
             f"{measure.upper()} at α = {settings.main_alpha:g}",
         )
         curves = (*_curve(x, top, measure, base.name, 0), *_curve(y, top, measure, other.name, 1))
-        above.append(Panel(title, Axis(label, limits), Axis("Density"), curves))
+        peak = max((mark.y.max() for mark in curves if isinstance(mark, Line)), default=1)
+        above.append(Panel(title, Axis(label, limits), Axis("Density", (0, 1.05 * peak)), curves))
         marks: list[Mark] = [Line(np.array([0, top]), np.array([0, top]), colour=MUTED, width=1)]
         for who, kind, colour in ((sound, "ok under both", 2), (~sound, "not ok under both", 3)):
             if who.any():

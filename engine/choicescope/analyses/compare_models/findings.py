@@ -8,7 +8,7 @@ from choicescope.analyses.welfare.findings import money
 from choicescope.estimation.subjects import STATUS_LABELS
 from choicescope.inference import p_words
 from choicescope.results import Finding
-from choicescope.wording import counted, listed, number
+from choicescope.wording import counted, listed
 
 CLOSE = 2  # a lead in AIC or BIC below this is commonly read as slight
 
@@ -34,13 +34,19 @@ def compared(models: list[Fitted], comparisons: pd.DataFrame) -> list[Finding]:
         awc, rwc = own.to_dict("records")
         text = (
             f"Under {name}, they are {money(awc['median'], settings)} and {rwc['median']:.0%}. "
-            f"The median subject's AWC changes by {'+' * (awc['median_difference'] > 0)}"
-            f"{number(awc['median_difference'])} (Wilcoxon {p_words(awc['p_value'])}) and their "
-            f"RWC by {100 * rwc['median_difference']:+z.1f} points ({p_words(rwc['p_value'])})."
+            f"AWC is higher for {counted(awc['higher'], 'subject')} and lower for {awc['lower']:,} "
+            f"(Wilcoxon {p_words(awc['p_value'])}), and RWC for {rwc['higher']:,} and "
+            f"{rwc['lower']:,} ({p_words(rwc['p_value'])})."
         )
         if own["tau"].notna().all():
             text += f" Kendall's τ with the baseline is {awc['tau']:.2f} and {rwc['tau']:.2f}."
         found.append(Finding(text))
+    if larger := [item.name for item in models if item.parameters > base.parameters]:
+        text = (
+            f"A model with more parameters ({listed(larger)}) can take some noise for preference, "
+            "so its costs may be lower even where the baseline is true."
+        )
+        found.append(Finding(text, doubt=True))
     return found
 
 

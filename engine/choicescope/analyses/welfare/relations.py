@@ -57,7 +57,10 @@ def relations(subjects: pd.DataFrame, costs: pd.DataFrame, settings: WelfareSett
 
     caption = f"A point is a subject, with costs at α = {alpha:g}, and τ is Kendall's tau-b."
     if len(ids) >= smoothing.FEWEST:
-        caption += " The line is a local linear regression, with its pointwise 95% band."
+        caption += (
+            " The line is a local linear regression. Its pointwise 95% band allows for sampling "
+            "error, but not for bends that smoothing misses."
+        )
     everyone = np.ones(len(ids), bool)
     title = "The measures against each other"
     figures = [Figure("relations", title, panels(MEASURES, everyone), caption, columns=3)]

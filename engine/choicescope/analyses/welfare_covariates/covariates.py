@@ -16,6 +16,7 @@ from choicescope.wording import counted, listed
 MOST_LEVELS = 100
 MOST_TERMS = 200
 TREATMENTS = ("treatment", "treat", "condition", "arm", "group")
+CONTROLS = ("control", "baseline")
 # Limits on what is taken when no covariate is named.
 USUAL_LEVELS = 12
 USUAL_MISSING = 0.2
@@ -117,6 +118,7 @@ def _usable(
     used: list[Covariate] = []
     left_out: dict[str, list[str]] = {}
     room = min(max(subjects // SUBJECTS_A_TERM, 1), MOST_TERMS)
+    complete = np.ones(subjects, bool)
     for item in candidates:
         why, unless = "", "unless named under Covariates, "
         if item.constant:
@@ -125,8 +127,8 @@ def _usable(
             pass
         elif len(item.levels) > USUAL_LEVELS:
             why = f"{unless}as text with over {USUAL_LEVELS} different values"
-        elif 1 - item.known.mean() > USUAL_MISSING:
-            why = f"{unless}as missing for over {USUAL_MISSING:.0%} of subjects"
+        elif item.known[complete].sum() < min(complete.sum(), (1 - USUAL_MISSING) * subjects):
+            why = f"{unless}as missing values would cost over {USUAL_MISSING:.0%} of subjects"
         elif used and item.terms > room:
             why = f"{unless}to keep {SUBJECTS_A_TERM} subjects a coefficient"
         if why:
@@ -134,11 +136,12 @@ def _usable(
         else:
             used.append(item)
             room -= item.terms
+            complete &= item.known
     return used, left_out
 
 
 def _read(name: str, column: "pd.Series[float] | pd.Series[str]", base: str | None) -> Covariate:
-    """Text, two values or a `base` make a category. The base defaults to the commonest."""
+    """Text, two values or a `base` make a category. Its usual base is the commonest."""
     if pd.api.types.is_numeric_dtype(column):
         values = column.to_numpy(float, na_value=np.nan, copy=True)
         values[np.isinf(values)] = np.nan
@@ -157,9 +160,10 @@ def _read(name: str, column: "pd.Series[float] | pd.Series[str]", base: str | No
         place = {key: at for at, key in enumerate(keys)}
         places = texts.map(lambda text: place[text.casefold()], "ignore").to_numpy(float)
         item = Covariate(name, places, tuple(spellings[key] for key in keys))
+    folded = [level.casefold() for level in item.levels]
+    base = base or next((level for level in CONTROLS if level in folded), "")
     if not base:
         return replace(item, base=int(np.argmax(item.counts(item.known) or [0])))
-    folded = [level.casefold() for level in item.levels]
     if base.casefold() not in folded:
         raise SettingsError(
             f"{name} has no category {base!r} to be its base. It has {listed(item.levels, 20)}."

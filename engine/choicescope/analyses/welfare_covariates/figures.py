@@ -6,7 +6,7 @@ import pandas as pd
 from choicescope.analyses.welfare_covariates.groups import in_rows, name_axis
 from choicescope.analyses.welfare_covariates.regressions import Regression, term_labels
 from choicescope.analyses.welfare_covariates.settings import CovariateSettings
-from choicescope.analyses.welfare_covariates.tables import ERRORS
+from choicescope.analyses.welfare_covariates.tables import ERRORS, WEIGHTS_DOUBT
 from choicescope.results.figures import MUTED, Axis, Figure, Mark, Panel, Points, Rule, Segments
 from choicescope.wording import listed, number
 
@@ -43,6 +43,8 @@ def coefficient_plot(
         caption += f" Bases are {'; '.join(bases)}."
     if terms["sd"].notna().any():
         caption += " A number's coefficient is drawn for one standard deviation (SD) of it."
+    if "weighted" in drawn:
+        doubts = (WEIGHTS_DOUBT, *doubts)
     return Figure("coefficients", "Costs and covariates", tuple(panels), caption, doubts)
 
 

@@ -22,10 +22,10 @@ def headline(regressions: list[Regression]) -> list[Finding]:
             f"{label} ({'higher' if estimate > 0 else 'lower'})"
             for label, estimate in zip(term_labels(clear), clear["estimate"], strict=True)
         ]
+        some = f"{len(clear)} of {counted(len(terms), 'coefficient')}"
         text = (
             f"{TITLES[item.name]} at α = {item.alpha:g}, on {item.used.sum():,} subjects: "
-            f"{len(clear) or 'none'} of {counted(len(terms), 'coefficient')} "
-            f"differ{'s' * (len(clear) < 2)} from 0 at the {LEVEL:.0%} level"
+            f"{some if signs else 'no coefficient'} differ{'s' * (len(clear) < 2)} from 0 at the {LEVEL:.0%} level"
         )
         text += f": {listed(signs)}." if signs else "."
         if signs and len(terms) >= 10:
@@ -51,7 +51,7 @@ def doubts(regressions: list[Regression], covariates: tuple[Covariate, ...]) -> 
 def _doubts(item: Regression, covariates: tuple[Covariate, ...]) -> list[str]:
     found = []
     for why, count in item.left_out.items():
-        text = f"leaves out {counted(count, 'subject')} {why}"
+        text = f"without {counted(count, 'subject')} {why}"
         if "missing" in why:
             gaps = [f"{x.name} for {(~x.known).sum():,}" for x in covariates if not x.known.all()]
             text += f" ({listed(gaps)})"

@@ -65,7 +65,8 @@ def _compared(costs: pd.DataFrame, groups: Covariate, measure: str) -> pd.DataFr
 def _finding(frame: pd.DataFrame, groups: Covariate, settings: CovariateSettings) -> Finding:
     awc, rwc = (frame[frame["measure"] == measure.upper()] for measure in MEASURES)
     medians = [
-        f"{money(absolute, settings)} and {relative:.0%} for {level}"
+        f"{money(absolute, settings)} and {relative:.0%} for "
+        + (f"{groups.name} = {level}" if level[0].isdigit() else level)
         for level, absolute, relative in zip(
             awc["group"], awc["median"], rwc["median"], strict=True
         )

@@ -16,6 +16,10 @@ ERRORS = {
     "hc1": "Standard errors are robust as in Stata's vce(robust): HC1 with Student's t for OLS, "
     "and otherwise the sandwich times n / (n - 1), with the normal.",
 }
+WEIGHTS_DOUBT = (
+    "The weights depend on the costs themselves, so weighted OLS does not estimate the same thing "
+    "as OLS, and can understate an effect."
+)
 
 
 def _columns(frame: pd.DataFrame, **own: Column) -> dict[str, Column]:
@@ -96,6 +100,6 @@ def regression_table(regressions: list[Regression]) -> Table:
     note = " ".join(f"{name}: {TITLES[name]}." for name in frame["regression"].unique())
     note += (
         " A weight is the inverse squared standard error of ln AWC: the bootstrap's for AWC, "
-        "divided by AWC."
+        f"divided by AWC. {WEIGHTS_DOUBT}"
     ) * bool(frame["regression"].eq("weighted").any())
     return Table("regressions", "Each regression's sample and fit", frame, columns, (note,))
