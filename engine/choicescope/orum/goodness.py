@@ -46,8 +46,9 @@ def goodness_test(fit: Fit, draws: int, job: Job) -> Goodness:
 
     shares = counts / len(sample)
     observed, gaps = statistics(shares, GRID)
-    # Resampling n clusters gives only (n - 1) / n of their variance.
-    more = np.sqrt(sample.clusters / max(sample.clusters - 1, 1))
+    # Resampling n clusters gives only (n - 1) / n of their variance. A panel's few subjects
+    # also leave that variance uncertain, which adds (n - 1) / (n - 3), as in Student's t.
+    more = np.sqrt(sample.clusters / max(sample.clusters - (3 if sample.panel else 1), 1))
     # Exact choices make steps beside the model's smooth curve, but not beside their own.
     half_step = np.array([0.5 / scale[0] * model.likelihood.cells.exact.any(), 0])
 
