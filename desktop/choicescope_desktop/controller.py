@@ -9,15 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from choicescope.analyses.catalogue import ENTRIES, Entry
-from choicescope.errors import Cancelled, DataError, SettingsError
+from choicescope.errors import Cancelled, SettingsError
 from choicescope.jobs import DEFAULT_SEED, Job
-from choicescope.project import AnalysisItem, DataItem, Item, Project, SourceFile, read_tidy
+from choicescope.project import AnalysisItem, DataItem, Item, Project, read_tidy
 from choicescope.project.history import state_of
 from choicescope_desktop.live import Live
 from choicescope_desktop.runs import Runs
@@ -31,7 +30,7 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 ENGINE_MODULES = (
-    "choicescope.importing.tidy",
+    "choicescope.project.imports",
     "choicescope.project.layout",
     "choicescope.reporting.tables",
 )
@@ -46,6 +45,7 @@ class Errand:
 
     doing: str
     can_cancel: bool
+    job: Job | None  # by which the work itself is stopped
 
 
 class Controller(QObject):
@@ -104,17 +104,6 @@ class Controller(QObject):
             self.changed.emit(live)
         self.edited.emit()
 
-    def open_file(self, path: Path) -> None:
-        def read() -> tuple[DataSet, tuple[SourceFile, ...]]:
-            try:
-                return read_tidy(path)
-            except DataError as error:
-                if path.name in str(error):
-                    raise
-                raise DataError(f"{path.name} was not opened. {error}") from None
-
-        self.errand(f"Opening {path.name}", read, lambda r: self.add_data(r[0], sources=r[1]))
-
     def open_simulated(self, result: Result) -> None:
         read = partial(read_tidy, result.table("choices"), f"Simulation with seed {result.seed}")
         self.errand("Opening the simulated choices", read, lambda read: self.add_data(read[0]))
@@ -132,11 +121,12 @@ class Controller(QObject):
 
         self.errand("Opening the example", load, show)
 
-    def add_data(self, data: DataSet, **kept: Any) -> DataItem:
+    def add_data(self, data: DataSet, analyse: bool = True, **kept: Any) -> DataItem:
         """Add data, as `Project.add_data` does, and start the first analysis that takes them."""
         with self.project.history.step("add data"):
             source = self.project.add_data(data, **kept)
-            first = [self.project.add_analysis(e.command, source) for e in source.entries[:1]]
+            entries = source.entries[:1] if analyse else []
+            first = [self.project.add_analysis(entry.command, source) for entry in entries]
         self._present(first[0] if first else source)
         return source
 
@@ -222,10 +212,11 @@ class Controller(QObject):
         work: Callable[[], Value],
         done: Callable[[Value], object],
         can_cancel: bool = True,
+        job: Job | None = None,
     ) -> None:
         """Read, load or write something off the UI thread, saying so meanwhile."""
         import_module("pyqtgraph")  # before the other thread starts on numpy
-        errand = Errand(doing, can_cancel)
+        errand = Errand(doing, can_cancel, job)
 
         def prepared() -> Value:
             self._import()
@@ -243,11 +234,15 @@ class Controller(QObject):
         self.tasks.run(prepared, partial(finish, done), partial(finish, self.failed.emit))
 
     def cancel_errands(self) -> None:
+        for errand in self.errands:
+            if errand.job:
+                errand.job.cancel()
         self.errands = [errand for errand in self.errands if not errand.can_cancel]
         self.errands_changed.emit()
 
     def close(self) -> None:
         self.tasks.close()
+        self.cancel_errands()
         self._rehearsal.cancel()
         for live in self._lives.values():
             live.cancel()

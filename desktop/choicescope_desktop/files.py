@@ -16,6 +16,7 @@ from choicescope.wording import listed
 from choicescope_desktop import memory
 from choicescope_desktop.controller import Controller
 from choicescope_desktop.dialogs import Action, ask
+from choicescope_desktop.importer import Importer
 from choicescope_desktop.recovery import Autosave, Copy, leftover
 
 PROJECTS = f"Choicescope projects (*{SUFFIX})"
@@ -28,6 +29,7 @@ class Files(QObject):
         super().__init__(window)
         self._window, self._controller = window, controller
         self.autosave = Autosave(controller)
+        self.importer = Importer(window, controller)
 
     @property
     def name(self) -> str:
@@ -41,12 +43,6 @@ class Files(QObject):
     def new(self) -> None:
         self.leave(partial(self._take, Project()))
 
-    def choose_data(self) -> None:
-        kinds = "Data files (*.csv *.tsv *.txt);;All files (*)"
-        folder = self._controller.folder
-        names, _ = QFileDialog.getOpenFileNames(self._window, "Open data", folder, kinds)
-        self.open([Path(name) for name in names])
-
     def choose_project(self) -> None:
         kinds, folder = f"{PROJECTS};;All files (*)", self._controller.folder
         if name := QFileDialog.getOpenFileName(self._window, "Open project", folder, kinds)[0]:
@@ -59,9 +55,7 @@ class Files(QObject):
             if others := listed([path.name for path in paths if path is not project]):
                 self._controller.failed.emit(f"A project opens alone. Not opened: {others}.")
             return
-        for path in paths:
-            self._controller.folder = str(path.parent)
-            self._controller.open_file(path)
+        self.importer.open(paths)
 
     def open_project(self, path: Path) -> None:
         self.leave(partial(self._load, f"Opening {path.name}", partial(open_project, path)))

@@ -54,7 +54,9 @@ class Menus:
         files.recent_changed.connect(self._list_recent)
         self._list_recent()
         menu.addSeparator()
-        _action(menu, "Open &data…", files.choose_data, "Ctrl+I")
+        _action(menu, "&Import data…", files.importer.choose, "Ctrl+I")
+        self.wizard = _action(menu, "Import &wizard…", files.importer.start_wizard, "Ctrl+Shift+I")
+        self.paste = _action(menu, "&Paste a table", files.importer.paste, Keys.Paste)
         examples, simulators = menu.addMenu("Open an &example"), menu.addMenu("Si&mulate")
         for entry in ENTRIES:
             for name, title in entry.examples.items():

@@ -48,9 +48,9 @@ class StartPage(Scroller):
         super().__init__()
         self._files = files
         own = Card(
-            "Open data…",
-            "Choose a file with a row for each choice, or drop it anywhere on this window.",
-            files.choose_data,
+            "Import data…",
+            "CSV, Excel, Stata, SPSS, R, oTree or z-Tree. Or drop the files on this window.",
+            files.importer.choose,
         )
         saved = Card(
             "Open project…",

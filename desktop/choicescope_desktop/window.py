@@ -66,7 +66,7 @@ class Window(QMainWindow):
         left.addWidget(self.tree, 1)
         left.addWidget(self.run_due)
         left.addWidget(self._add_button)
-        left.addWidget(button("Open data…", self.files.choose_data))
+        left.addWidget(button("Import data…", self.files.importer.choose))
 
         self.start = StartPage(self.controller, self.files)
         self._centre, self._settings = QStackedWidget(), QStackedWidget()
@@ -127,6 +127,7 @@ class Window(QMainWindow):
         settings = remembered()
         settings.setValue("window", self.saveGeometry())
         settings.setValue("panes", self.panes.saveState())
+        self.files.importer.close()
         self.controller.close()
         self.files.autosave.start_over()
         super().closeEvent(event)
@@ -173,7 +174,7 @@ class Window(QMainWindow):
         from choicescope_desktop.pages.data import DataPage
 
         if isinstance(item, DataItem):
-            self.pages[item] = DataPage(self.controller, item)
+            self.pages[item] = DataPage(self.controller, self.files.importer, item)
         else:
             live = self.controller.live(item)
             self.pages[item] = AnalysisPage(self.controller, live)

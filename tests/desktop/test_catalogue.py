@@ -45,7 +45,7 @@ def test_every_analysis_has_a_form_that_reads_back_its_defaults(real, entry):
 
 
 def test_real_data_give_every_subjects_results(real, shared_data):
-    real.controller.open_file(shared_data / "tidy" / "zhou-hey-lotteries.csv")
+    real.window.files.open([shared_data / "tidy" / "zhou-hey-lotteries.csv"])
     real.settle()
     assert len(real.item.outcome.result.table("subjects")) == 96
     assert real.live.current

@@ -53,9 +53,11 @@ def test_dropped_files_are_analysed_or_explained(empty, tmp_path):
         assert event.dropAction() == Qt.DropAction.CopyAction
     empty.settle()
     assert findings(empty.page.overview)[0] == "Scale 1."
-    assert empty.window.notice.isVisible()
-    assert "sum to 0.8" in empty.window.notice.message.text()
-    assert "bad" in empty.window.notice.message.text()
+    (wizard,) = empty.window.files.importer.wizards
+    empty.until(lambda: wizard.settled)
+    assert wizard.preview.problems.isVisible()
+    assert "sum to 0.8" in str(wizard.preview.listed[0])
+    assert "bad.csv" in str(wizard.preview.listed[0])
 
 
 def test_editing_marks_the_result_out_of_date_until_it_is_run(app, qtbot):
@@ -208,6 +210,10 @@ def test_a_data_sets_page_and_removing_it(app):
     app.until(lambda: app.page.page.settled)
     assert findings(app.page.page) == [
         "6 subjects, 11 choices, 1 missing choice.",
+        "No lottery dominates its pair, so the coding cannot be checked.",
+        "Each subject made from 1 to 2 choices.",
+        "The choice is missing in 1 row (first: row 1, subject 2).",
+        "Always on the same side: nobody.",
         "Covariates: age.",
     ]
     rows = app.page.page.tables["rows"].model

@@ -123,7 +123,7 @@ def test_missing_numbers(read):
         ('subject,x,y\n1,2,"a\n1,2,b\n', "Row 2 .* quotation mark"),
         ('subject,x,y\n1,2,"a\n1,2,"b\n1,2,c\n', "Row 2 .* quotation mark"),
         ("subject,x,y\n" + "1,2,3\n" * 300 + "1,2,3,4,5\n", "row 302, which has 5"),
-        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "Save the table as CSV"),
+        (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "save it as CSV"),
         (bytes(range(256)), "Save the table as CSV"),
     ],
 )

@@ -12,6 +12,7 @@ from choicescope.importing.recipes import Recipe
 from choicescope.importing.steps import FILE, ORDER
 from choicescope.importing.tables import SourceTable, natural_order
 from choicescope.importing.values import Codes, Label, Product, Rest, Term, Value
+from choicescope.wording import listed
 from choicescope_desktop.wizard.fields import Entry, Options, Questions, Unanswered
 
 REST = "the rest"
@@ -62,9 +63,7 @@ class CodeQuestions(Questions):
                 f"Column {column} has too many different values to be a choice's code."
             )
         if open_ := [code for code, answer in self.answers.items() if answer.value is None]:
-            waiting.append(
-                f"Say what {' and '.join(open_)} mean{'s' * (len(open_) == 1)} in {column}."
-            )
+            waiting.append(f"Say what {listed(open_)} mean{'s' * (len(open_) == 1)} in {column}.")
         return Codes(column, {code: answer.value or "" for code, answer in self.answers.items()})
 
 

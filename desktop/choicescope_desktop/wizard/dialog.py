@@ -1,6 +1,6 @@
 """The wizard's window: its pages, its preview, and the loop from answers to results."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,14 +10,15 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QFileDialog, QHBoxLayout, QTabBar, QWidget
 
 from choicescope.data.dataset import DataSet
-from choicescope.errors import ChoicescopeError
+from choicescope.errors import ChoicescopeError, DataError
 from choicescope.importing.formats import Pasted, Reading, name_of
 from choicescope.importing.guesses import guess_task
 from choicescope.importing.problems import Place, Problem
-from choicescope.importing.recipes import SUFFIX, Recipe, read_recipe
+from choicescope.importing.recipes import Recipe, read_recipe
 from choicescope.importing.sources import Opened, Shelf, Sources, open_table
 from choicescope.importing.tables import SourceTable
 from choicescope.jobs import Job
+from choicescope_desktop.importer import RECIPES, save_recipe
 from choicescope_desktop.tasks import Latest, Tasks
 from choicescope_desktop.widgets import Notice, Paragraphs, Scroller, button, column, label
 from choicescope_desktop.wizard.columns import Form
@@ -31,7 +32,6 @@ from choicescope_desktop.wizard.working import Progress, Request, work_out
 
 FILES, TASK, ROWS, COLUMNS, CHECK = range(5)
 TITLES = ("Files", "Task", "Rows", "Columns", "Check")
-RECIPES = "Recipes (*.json);;All files (*)"
 PEEK = 500  # rows shown while the rest of a file is read
 
 
@@ -51,6 +51,7 @@ class ImportWizard(QDialog):
         tasks: Tasks,
         files: Sequence[Path | Pasted] = (),
         recipe: Recipe | None = None,
+        known: Sequence[Path | Pasted] = (),
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Import data")
@@ -58,6 +59,7 @@ class ImportWizard(QDialog):
         self.resize(QSize(1280, 690).boundedTo(self.screen().availableSize()))
         self._tasks, self.job, self._shelf = tasks, Job(), Shelf()
         self.saved = recipe  # a recipe that stands in for the answers
+        self._known = known  # where else its tables to join may be
         self.progress: Progress | None = None
         self.waiting: list[tuple[int, str]] = []  # what is still to be answered, and on which page
         self._asked: Request | None = None
@@ -128,6 +130,13 @@ class ImportWizard(QDialog):
     def ready(self) -> bool:
         return self.settled and not self.waiting and bool(self.progress and self.progress.data)
 
+    @property
+    def _last(self) -> bool:
+        """A tidy file needs no further page."""
+        tables = [file.opened.table for file in self.files.files if file.opened]
+        tidy = len(tables) == 1 and bool(self.progress and self.progress.tidy_as_it_is)
+        return self.page == CHECK or (self.page == FILES and tidy and self.ready)
+
     def go(self, page: int) -> None:
         self.steps.setCurrentIndex(page)
         if self.saved and page != CHECK:
@@ -137,7 +146,7 @@ class ImportWizard(QDialog):
         self._show("Result" if page == CHECK else "Your table")
 
     def _next(self) -> None:
-        if self.page < CHECK:
+        if not self._last:
             self.go(self.page + 1)
         elif self.ready and self.progress and self.progress.data:
             done = self.progress
@@ -172,8 +181,10 @@ class ImportWizard(QDialog):
 
     def _request(self) -> Request:
         self.waiting, main = [], self.files.choices
-        if self.saved and self.files.files:
-            sources = self.saved.sources([file.source for file in self.files.files])
+        if self.saved:
+            if not self.files.files:
+                raise DataError("Drop the files for this recipe here.")
+            sources = self.saved.sources([file.source for file in self.files.files], self._known)
             sources = replace(sources, job=self.job, shelf=self._shelf)
             return Request([], self.saved, sources, saved=True)
         if not main:
@@ -219,14 +230,13 @@ class ImportWizard(QDialog):
             self.refresh()
 
     def _failed(self, message: str) -> None:
-        if self.progress:
-            self.progress.data = None
-        self.preview.list_problems([Problem(message)])
-        self._show_state()
+        self.progress = Progress(Request([], Recipe(""), Sources([])), Recipe(""))
+        self.progress.problems.append(Problem(message))
+        self._show()
 
     def _look(self) -> None:
         self._show()
-        if (file := self.files.current) and not file.opened:
+        if (file := self.files.current) and not file.opened and _large(file.source):
 
             def peek(opened: Opened) -> None:
                 if self.files.current is file and not file.opened and self.page == FILES:
@@ -278,7 +288,7 @@ class ImportWizard(QDialog):
         else:
             self.notice.set("")
         self.back.setEnabled(page > FILES)
-        self.next.setText("Import" if page == CHECK else "Next")
+        self.next.setText("Import" if self._last else "Next")
         self.next.setEnabled(self.ready if page == CHECK else bool(self.files.files))
         for widget in (self.save, self._kept):
             widget.setVisible(self.ready)
@@ -293,7 +303,7 @@ class ImportWizard(QDialog):
 
     def use_recipe(self, path: Path) -> None:
         def use(recipe: Recipe) -> None:
-            self.saved = recipe
+            self.saved, self._known = recipe, recipe.tables_beside(path)
             self.go(CHECK)
             self.refresh()
 
@@ -301,7 +311,8 @@ class ImportWizard(QDialog):
 
     def _save_recipe(self) -> None:
         if self.progress:
-            save_recipe(self, self._tasks, self.progress.recipe, self.notice.set)
+            failed = partial(self.notice.set, tone="error")
+            save_recipe(self, self._tasks, self.progress.recipe, self.notice.set, failed)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -321,9 +332,8 @@ class ImportWizard(QDialog):
             super().keyPressEvent(event)
 
 
-def save_recipe(
-    parent: QWidget, tasks: Tasks, recipe: Recipe, tell: Callable[[str], object]
-) -> None:
-    name = Path(recipe.file or "import").stem + SUFFIX
-    if path := QFileDialog.getSaveFileName(parent, "Save the recipe", name, RECIPES)[0]:
-        tasks.run(partial(recipe.save, path), lambda _: tell(f"Saved {Path(path).name}."), tell)
+def _large(source: Path | Pasted) -> bool:
+    try:
+        return isinstance(source, Path) and source.stat().st_size > 2_000_000
+    except OSError:
+        return False

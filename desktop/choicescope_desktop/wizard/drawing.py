@@ -115,7 +115,7 @@ class Drawing(QWidget):
                 )
                 painter.drawEllipse(QPointF(area.x() + 10, line.y() + self._line / 2), 4, 4)
                 text = "…" if at == 3 < len(outcomes) - 1 else f"{100 * chance:.3g}%: {prize:.7g}"
-                self._write(painter, line, text, flags=LEFT)
+                self._write(painter, line, text.replace("nan", "no prize"), flags=LEFT)
         if not slots:
             self._write(painter, area.adjusted(0, size / 2, 0, 0), self._text("alternative", row))
         self._write(

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QFileDialog, QListWidget, QWidget
+from PySide6.QtWidgets import QApplication, QListWidget
 
 from choicescope.importing.delimited import SEPARATORS
-from choicescope.importing.formats import EXTENSIONS, Pasted, Reading, name_of
+from choicescope.importing.formats import Pasted, Reading, name_of
 from choicescope.importing.guesses import guess_choices
 from choicescope.importing.sources import Opened
 from choicescope.wording import counted
+from choicescope_desktop.importer import choose_files
 from choicescope_desktop.widgets import button, label, say
 from choicescope_desktop.wizard.fields import Options, Questions
 
-FILTER = f"Tables ({' '.join(f'*.{each}' for each in EXTENSIONS)});;All files (*)"
 AUTOMATIC = "as found"
 
 
@@ -31,10 +31,6 @@ class File:
     def name(self) -> str:
         several = self.opened and len(self.opened.parts) > 1
         return name_of(self.source) + (f": {self.opened.part}" if self.opened and several else "")
-
-
-def choose_files(parent: QWidget) -> list[Path]:
-    return list(map(Path, QFileDialog.getOpenFileNames(parent, "Import data", "", FILTER)[0]))
 
 
 class FilesPage(Questions):

@@ -164,7 +164,7 @@ class JoinCard(Questions):
         if not self.file:
             return Join(self.name, design=self.design)
         source, reading = self.file.source, self.file.reading
-        if isinstance(source, Pasted):
+        if isinstance(source, Pasted) and isinstance(source.text, str):
             rows = tuple(tuple(line.split("\t")) for line in source.text.splitlines())
             return Join(self.name, rows=rows, reading=reading)
         own = any(source == file.source for file in main)

@@ -14,6 +14,20 @@ from choicescope_desktop.pages.table import DISPLAY, ROOT, TOOLTIP, Index
 from choicescope_desktop.widgets import column, label, literal, say, tip
 from choicescope_desktop.wizard.drawing import Drawing
 
+# Where the wizard itself can mend a problem, by words of the problem's message.
+HINTS = {
+    "nothing in": "If such rows belong to another task, leave them out under Rows.",
+    "has no number": "If such rows belong to another task, leave them out under Rows.",
+    "off its budget line": "If rounding put just a few off, tick 'Move a line' under Columns.",
+    "decimals or thousands": "The decimal mark is under Files.",
+    "not a probability": "Or check 'Chances are out of' under Columns.",
+}
+
+
+def _advice(problem: Problem) -> str:
+    hints = [hint for words, hint in HINTS.items() if words in problem.text]
+    return " ".join([str(problem), *hints, *["Click to see the cell."] * bool(problem.place)])
+
 
 class CellsModel(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
@@ -72,7 +86,6 @@ class Preview(QWidget):
         self.problems.setProperty("role", "notice-error")
         self.problems.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.problems.setVerticalScrollMode(grid.ScrollMode.ScrollPerPixel)
-        self.problems.setFixedHeight(8 * self.fontMetrics().height())
         layout = column(self)
         for widget in (self.drawing, self.tabs, grid, self.size_, self.problems):
             layout.addWidget(widget, widget is grid)
@@ -128,9 +141,9 @@ class Preview(QWidget):
     def list_problems(self, problems: Sequence[Problem]) -> None:
         self.listed = list(dict.fromkeys(problems))
         self.problems.clear()
-        self.problems.addItems(
-            [f"{x}{'  Click to see the cell.' * bool(x.place)}" for x in self.listed]
-        )
+        self.problems.addItems(list(map(_advice, self.listed)))
+        lines = min(1 + 3 * len(self.listed), 9)
+        self.problems.setFixedHeight(lines * self.fontMetrics().height())
         self.problems.setVisible(bool(problems))
 
     def _seek(self) -> None:

@@ -11,6 +11,7 @@ from choicescope.importing.recipes import Recipe
 from choicescope.importing.sources import Opened, Sources
 from choicescope.importing.steps import ORDER, Gather, Join, Keep, Step
 from choicescope.importing.tables import SourceTable
+from choicescope.importing.values import Codes
 from choicescope.results import Finding
 
 
@@ -39,6 +40,14 @@ class Progress:
     data: DataSet | None = None
     findings: tuple[Finding, ...] = ()
     problems: Problems = field(default_factory=Problems)
+
+    @property
+    def tidy_as_it_is(self) -> bool:
+        """Every column plays the part that its name gives it in a tidy file."""
+        columns = self.recipe.columns.items()
+        named = {name: x.column if isinstance(x, Codes) else x for name, x in columns}
+        own = all(str(value).lower() == name.lower() for name, value in named.items())
+        return own and not self.recipe.steps
 
 
 def work_out(request: Request) -> Progress:

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 
 from choicescope import __version__
-from choicescope.cli import analyses, rerun
+from choicescope.cli import analyses, importing, rerun
 from choicescope.errors import ChoicescopeError
 
 
@@ -66,5 +66,6 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"Choicescope {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     analyses.add_commands(commands, chosen)
+    importing.add_command(commands)
     rerun.add_command(commands)
     return parser

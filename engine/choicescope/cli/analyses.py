@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from choicescope.analyses.catalogue import CATALOGUE, ENTRIES
 from choicescope.cli.flags import add_runner, add_settings, literal, read_settings
+from choicescope.cli.importing import add_data, add_data_flags
 from choicescope.cli.output import check_save, print_result, progress, save
 from choicescope.jobs import Job
-from choicescope.project import AnalysisItem, Project, read_tidy
+from choicescope.project import AnalysisItem, Project
 from choicescope.reporting.files import prepare_folder
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def add_commands(commands: Commands, chosen: str) -> None:
                 metavar="FILE",
                 help=f"tidy {', '.join(filter(None, entry.kinds))}",
             )
+            add_data_flags(command)
         if entry.command == chosen:
             add_settings(command, entry)
     summary = "Run an analysis on simulated data."
@@ -51,8 +53,7 @@ def _run_analysis(options: argparse.Namespace) -> None:
     path, source = None, None
     if entry.takes:
         path = options.file
-        data, sources = read_tidy(path, kind=None if entry.also else entry.takes)
-        source = project.add_data(data, sources=sources)
+        source = add_data(project, [path], options, None if entry.also else entry.takes)
     item = project.add_analysis(entry.command, source, settings, seed=options.seed)
     folder = options.out or Path("results", (f"{path.stem}-" if path else "") + entry.command)
     _run(project, item, options, folder, path)
@@ -88,7 +89,7 @@ def _run(
     simulated = None if data_file else item.data
     if simulated:
         write_csv(simulated.to_frame(), folder / EXAMPLE_DATA)
-    print_result(result, item.data.notes if item.data else (), folder, paths)
+    print_result(result, folder, paths)
     if simulated:
         print(f"  Data:    {EXAMPLE_DATA}")
     if saved:

@@ -3,7 +3,7 @@
 import argparse
 import sys
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,10 +50,9 @@ def progress() -> Iterator[Callable[[str, float], None] | None]:
         show("")
 
 
-def print_result(result: "Result", notes: Sequence[str], folder: Path, paths: list[Path]) -> None:
+def print_result(result: "Result", folder: Path, paths: list[Path]) -> None:
     print(f"{result.title}: {result.data_name}" if result.data_name else result.title, end="\n\n")
     lines = [f"Take care: {item.text}" if item.doubt else item.text for item in result.findings]
-    lines += [note for note in notes if not any(note in line for line in lines)]
     for line in lines:
         print(textwrap.fill(line, 100, subsequent_indent="  ") if sys.stdout.isatty() else line)
     print(f"\nFiles are in {folder.resolve()}")

@@ -60,7 +60,7 @@ def _run_one(project: Project, item: AnalysisItem, options: argparse.Namespace, 
         result = project.run(item, options.threads, report)
         paths = write_result(result, out, options.tables_only, source=options.project)
     print(f"== {item.name} ==")
-    print_result(result, item.data.notes if item.data else (), out, paths)
+    print_result(result, out, paths)
     if changes:
         print(f"The saved tables were made with other {changes}, and are not compared.")
     elif before and item.outcome:

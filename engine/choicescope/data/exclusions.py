@@ -1,5 +1,6 @@
 """Named rules that leave out subjects or rows, and are counted in every result."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -9,7 +10,7 @@ import pandas as pd
 
 from choicescope.arrays import Bools
 from choicescope.data.checks import run_checks, subject_table
-from choicescope.data.conditions import Condition
+from choicescope.data.conditions import TESTS, Condition
 from choicescope.data.dataset import DataSet
 from choicescope.errors import DataError
 from choicescope.wording import counted, listed
@@ -24,6 +25,18 @@ class Exclusion(Condition):
     """Leaves out the rows that pass its test. `column` is one of those that `facts` gives."""
 
     name: str = ""
+
+    @classmethod
+    def from_text(cls, text: str) -> "Exclusion":
+        """As in 'Speeders: seconds is below 60' or 'subject is 7; 12'."""
+        tests = "|".join(sorted(TESTS, key=len, reverse=True))
+        if not (found := re.fullmatch(rf"(?:(.*?): )?(.+?) ({tests})(?: (.*))?", text.strip())):
+            raise DataError(
+                f"The rule {text!r} needs a column, a test and a value, as in 'age is above 30'. "
+                f"The tests are: {', '.join(TESTS)}."
+            )
+        values = tuple(filter(str.strip, (found[4] or "").split(";")))
+        return cls(found[2].strip(), found[3], values, found[1] or "")
 
     @property
     def title(self) -> str:

@@ -10,7 +10,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -26,16 +26,14 @@ from choicescope.importing.delimited import decode, text_grid
 from choicescope.importing.grids import Grid, check_size, frame_grid, pick_part, rows_grid
 from choicescope.jobs import Job
 
-EXTENSIONS = "csv tsv txt dat xlsx xlsm xlsb xls ods dta sav zsav rds rda rdata".split()  # noqa: SIM905
-
 _PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, b"\xfd7zXZ": lzma}
 
 
 @dataclass(frozen=True)
 class Pasted:
-    """A table copied from a spreadsheet."""
+    """A table copied from a spreadsheet, or the bytes of a file that a project keeps."""
 
-    text: str
+    text: str | bytes = field(repr=False)
     name: str = "Pasted table"
 
 
@@ -70,17 +68,19 @@ def read_grid(
     """The rows of data, under their header. `most_rows` stops early, for a preview."""
     if isinstance(source, pd.DataFrame):
         grid = frame_grid(source, name)
-    elif isinstance(source, Pasted):
-        grid = _text(source.text, name, reading, job, most_rows)
+    elif not isinstance(source, Pasted):
+        grid = _file(_content(Path(source)), name, reading, job, most_rows)
+    elif isinstance(source.text, bytes):
+        grid = _file(source.text, name, reading, job, most_rows)
     else:
-        grid = _file(Path(source), name, reading, job, most_rows)
+        grid = _text(source.text, name, reading, job, most_rows)
     grid = grids.with_header(grid, name, reading.header)
     check_size(name, len(grid.row_number), len(grid.columns))
     return platforms.otree(grid, name, reading.part)
 
 
-def _file(path: Path, name: str, reading: Reading, job: Job, most_rows: int | None) -> Grid:
-    content = _unpacked(_content(path), name, job)
+def _file(content: bytes, name: str, reading: Reading, job: Job, most_rows: int | None) -> Grid:
+    content = _unpacked(content, name, job)
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         with _damaged(name, "an Excel or ODS workbook", job):
             return _workbook(content, name, reading.part, job, most_rows)
@@ -138,7 +138,7 @@ def _damaged(name: str, kind: str, job: Job) -> Iterator[None]:
         job.check()
         raise DataError(
             f"{name} starts like {kind}, but cannot be read ({str(error)[:100]}). It may be cut "
-            "off, damaged or locked by a password. Save the table as CSV, or copy the file again."
+            "off, damaged, too large or locked by a password. Copy it again, or save it as CSV."
         ) from None
 
 
@@ -274,11 +274,11 @@ def _r(content: bytes, name: str, part: str, job: Job) -> Grid:
     import rdata
 
     single = not content.startswith(b"RDX")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about classes, such as tibbles, that it reads as frames
-        parsed = rdata.parser.parse_data(content, extension=".rds" if single else ".rda")
-        job.check()
-        found = rdata.conversion.convert(parsed, default_encoding="utf-8")
+    # About classes, such as tibbles, that it reads as frames. catch_warnings is not thread-safe.
+    warnings.filterwarnings("ignore", "Missing constructor", module="rdata")
+    parsed = rdata.parser.parse_data(content, extension=".rds" if single else ".rda")
+    job.check()
+    found = rdata.conversion.convert(parsed, default_encoding="utf-8")
     objects = found if isinstance(found, dict) else {"": found}
     frames = {str(key): x for key, x in objects.items() if isinstance(x, pd.DataFrame)}
     if not frames:

@@ -25,7 +25,6 @@ from choicescope.importing.values import Label, Rest, Value, cells_of, columns_i
 from choicescope.jobs import Job
 from choicescope.wording import counted
 
-SUFFIX = ".recipe.json"
 MOST_MOVED = 0.1  # more choices than this share off their lines means a wrong column
 
 # Names with a meaning in some tidy layout. A column so named is used only if the recipe says so.
@@ -62,8 +61,12 @@ class Recipe:
         except OSError as error:
             raise OutputError(f"{path} cannot be written: {error.strerror}.") from None
 
-    def sources(self, files: Sequence[Source], known: Sequence[Path] = ()) -> Sources:
+    def sources(self, files: Sequence[Source], known: Sequence[Path | Pasted] = ()) -> Sources:
         return assign(files, self.file, [x for x in self.steps if isinstance(x, Join)], known)
+
+    def tables_beside(self, path: Path) -> list[Path]:
+        """Where its tables to join would be, if they were kept with the recipe's own file."""
+        return [path.parent / Path(x.file).name for x in self.steps if isinstance(x, Join)]
 
 
 def read_recipe(path: str | os.PathLike[str]) -> Recipe:
@@ -82,11 +85,18 @@ def import_data(
     job: Job | None = None,
 ) -> DataSet:
     """Apply a recipe, or a recipe's file, to one file or several."""
+    recipe, sources = prepared(files, recipe)
+    return follow(recipe, replace(sources, job=job or Job()), name)
+
+
+def prepared(
+    files: Source | Sequence[Source], recipe: Recipe | str | os.PathLike[str]
+) -> tuple[Recipe, Sources]:
     given = [files] if isinstance(files, str | os.PathLike | pd.DataFrame | Pasted) else files
-    folder = None if isinstance(recipe, Recipe) else Path(recipe).parent
-    recipe = recipe if isinstance(recipe, Recipe) else read_recipe(recipe)
-    known = [folder / Path(x.file).name for x in recipe.steps if folder and isinstance(x, Join)]
-    return follow(recipe, replace(recipe.sources(given, known), job=job or Job()), name)
+    if isinstance(recipe, Recipe):
+        return recipe, recipe.sources(given)
+    found = read_recipe(recipe)
+    return found, found.sources(given, found.tables_beside(Path(recipe)))
 
 
 def follow(recipe: Recipe, sources: Sources, name: str | None = None) -> DataSet:

@@ -162,7 +162,7 @@ def _short_names(files: Sequence[Source]) -> list[str]:
 
 
 def assign(
-    files: Sequence[Source], main: str, joins: Sequence[Join], known: Sequence[Path] = ()
+    files: Sequence[Source], main: str, joins: Sequence[Join], known: Sequence[Path | Pasted] = ()
 ) -> Sources:
     """Tell which file is which, by how like the names in the recipe their names are.
 
@@ -190,7 +190,10 @@ def assign(
         raise DataError(f"Give the file of choices{f', such as {main}' if main else ''}.")
     for join in joins:
         beside = [Path(x).parent / Path(join.file).name for x in Sources(choices).paths]
-        given = [x for x in (*Sources(files).paths, *beside, *known) if x.name == join.file]
-        if join.name not in others and (found := [x for x in given if x.is_file()]):
+        places: list[Path | Pasted] = [*Sources(files).paths, *beside, *known]
+        given = [x for x in places if x.name == join.file]
+        if join.name not in others and (
+            found := [x for x in given if isinstance(x, Pasted) or x.is_file()]
+        ):
             others[join.name] = found[0]
     return replace(Sources(choices), others=others)

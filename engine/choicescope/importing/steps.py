@@ -111,7 +111,8 @@ class Join:
 
     With none of the three, it is another sheet of the choices' own file. `on` pairs columns here
     with columns there. With `many`, a row is repeated for each row that it matches there, which
-    is all of them if `on` is empty. A column whose name is taken becomes 'name: column'.
+    is all of them if `on` is empty. A column with no name of its own, or a taken one,
+    becomes 'name: column'.
     """
 
     name: str
@@ -155,7 +156,8 @@ class Join:
         same = {left.lower() for left, right in on.items() if left.lower() == right.lower()}
         for key, cells in other.columns.items():
             if key not in same:
-                name = f"{self.name}: {cells.name}" if key in table or key == ORDER else cells.name
+                clash = key in table or re.fullmatch(r"column \d+", key)
+                name = f"{self.name}: {cells.name}" if clash else cells.name
                 padded = replace(Cells.stacked([cells, blank]), labels=cells.labels)
                 new[unused_name(name, table.columns)] = padded.take(there)
         return (table.take(rows) if self.many else table).adding(new, *notes)

@@ -22,6 +22,8 @@ from choicescope.settings import Settings
 
 if TYPE_CHECKING:
     from choicescope.data.dataset import DataSet
+    from choicescope.data.exclusions import Exclusion
+    from choicescope.importing.recipes import Recipe
     from choicescope.importing.tables import Source
     from choicescope.results import Result
 
@@ -72,6 +74,26 @@ class Project(Contents):
         with self.history.step("add data"):
             self.data_sets.append(item)
         return item
+
+    def import_data(
+        self,
+        files: Source | Sequence[Source],
+        recipe: Recipe | str | os.PathLike[str],
+        name: str | None = None,
+    ) -> DataItem:
+        """Apply a recipe, and add the data with the recipe and a copy of the files."""
+        from choicescope.importing.recipes import follow, prepared
+        from choicescope.project.imports import kept_with
+
+        recipe, sources = prepared(files, recipe)
+        return self.add_data(follow(recipe, sources, name), **kept_with(recipe, sources))
+
+    def exclude(self, item: DataItem, rules: Sequence[Exclusion]) -> None:
+        """Put these rules in place of the item's exclusions."""
+        from choicescope.project.imports import excluding
+
+        with self.history.step("change exclusions"):
+            self.change_data(item, **excluding(item.whole, rules))
 
     def change_data(
         self,
@@ -125,6 +147,9 @@ class Project(Contents):
         with self.history.step("add analysis"):
             self.analyses.append(item)
             self.change_settings(item, settings, seed=seed)
+            chosen: Any = item.inputs.settings
+            if source and getattr(chosen, "currency", None) == "":
+                self.change_settings(item, replace(chosen, currency=source.data.currency))
         return item
 
     def change_settings(
@@ -231,12 +256,16 @@ def open_project(path: str | os.PathLike[str]) -> Project:
 
 
 def read_tidy(
-    source: Source, name: str | None = None, kind: str | None = None
+    source: Source,
+    name: str | None = None,
+    kind: str | None = None,
+    sheet: str = "",
+    job: Job | None = None,
 ) -> tuple[DataSet, tuple[SourceFile, ...]]:
     """Tidy data, and the file to keep with them. A frame or a pipe leaves none."""
     from choicescope.importing.tidy import read_data
 
-    data = read_data(source, name, kind=kind)
+    data = read_data(source, name, kind=kind, sheet=sheet, job=job)
     if isinstance(source, str | os.PathLike) and Path(source).is_file():
         return data, (SourceFile.read(Path(source)),)
     return data, ()
