@@ -10,7 +10,6 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
 from scipy.optimize import minimize
 
 import choicescope as cs

@@ -22,6 +22,7 @@ def identifies(model: Model, battery: Battery) -> bool:
     low, high = model.bounds().T[:, :, None]
     shares = np.array([0.5363, 0.4581]) + 0.0137 * np.arange(len(low))[:, None]
     points = np.vstack([low + shares * (high - low), np.zeros(2)])
+    points[0, 0] = np.clip(0.63, low[0, 0], high[0, 0])  # where small prizes still count
     points[0] = np.minimum(points[0], model.utility.zero_limit - 0.1)
     points[-1] = -np.log(np.abs(model.index(battery, points)[-1]).max(axis=0) + 1e-100)
     slopes = model.log_odds(battery, points)[1][model.free].T

@@ -136,8 +136,8 @@ def menu_detail(choices: BudgetChoices, result: Result, selection: Selection) ->
     text = (
         f"At α = {alpha:g}, subject {subject} is allowed a loss ε of {money(epsilon, settings)}. "
         f"In this menu (row {menu.row}) that admits {inside.sum():,} of {len(inside):,} "
-        f"alternatives, with {menu.chances[inside].sum():.0%} of the fitted probability. Their own choice is "
-        f"{'inside' if inside[menu.chosen] else 'outside'} that region."
+        f"alternatives, with {menu.chances[inside].sum():.0%} of the fitted probability. Their "
+        f"own choice is {'inside' if inside[menu.chosen] else 'outside'} that region."
     )
     title = marked(f"Subject {subject}, choice {number}", choices)
     caption = "In the optimal region, certainty equivalents are within ε of the best."
