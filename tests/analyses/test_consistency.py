@@ -126,12 +126,13 @@ def test_expected_utility_passes_garp_among_choices_with_the_same_probabilities(
     random = np.random.default_rng(0)
     prices, chance = random.uniform(1, 3, (40, 2)), random.choice([0.2, 0.8], 40)
     choices = data(prices, np.column_stack([chance, 1 - chance]) / prices, prob1=chance)
-    across, within = analyse(choices), analyse(choices, across_odds=False)
+    across, within = analyse(choices, across_odds=True), analyse(choices)
     assert across.table("subjects")["garp_violations"][0] > 0
     assert "Probabilities differ" in words(across)
     assert "had different probabilities" in words(view(choices, across, "a"))
     found = within.table("subjects").iloc[0]
     assert list(found[["garp_violations", "ccei", "houtman_maks", "sareu"]]) == [0, 1, 0, True]
+    assert list(cs.check_garp(choices).iloc[0]) == ["a", 0, 1]
     assert found["random_ccei"] > across.table("subjects")["random_ccei"][0]
 
 

@@ -9,7 +9,7 @@ from choicescope.arrays import Floats, Ints
 from choicescope.consistency.cycles import worst_cycle
 from choicescope.consistency.houtman_maks import houtman_maks
 from choicescope.consistency.relations import judge, per_spending, relations
-from choicescope.consistency.subjects import block_cases, choice_counts
+from choicescope.consistency.subjects import block_cases, choice_counts, odds
 from choicescope.data.budgets import BudgetChoices, significant
 from choicescope.errors import SettingsError
 from choicescope.jobs import Job
@@ -44,13 +44,6 @@ class Measured:
 
 def has_sareu(choices: BudgetChoices) -> bool:
     return choices.probabilities is not None and choices.goods == 2
-
-
-def odds(choices: BudgetChoices) -> Ints:
-    """For each row, a number shared by the rows with the same probabilities."""
-    if choices.probabilities is None:
-        return np.zeros(len(choices.subject), dtype=np.int64)
-    return np.unique(significant(choices.probabilities), axis=0, return_inverse=True)[1]
 
 
 def measure_subjects(

@@ -5,7 +5,7 @@ import pandas as pd
 
 from choicescope.arrays import Floats, Ints
 from choicescope.consistency.relations import judge, per_spending, relations
-from choicescope.data.budgets import BudgetChoices
+from choicescope.data.budgets import BudgetChoices, significant
 from choicescope.errors import DataError
 from choicescope.jobs import Job
 
@@ -32,14 +32,26 @@ def choice_counts(choices: BudgetChoices) -> Ints:
     return counts
 
 
+def odds(choices: BudgetChoices) -> Ints:
+    """For each row, a number shared by the rows with the same probabilities."""
+    if choices.probabilities is None or (choices.probabilities == choices.probabilities[0]).all():
+        return np.zeros(len(choices.subject), dtype=np.int64)
+    return np.unique(significant(choices.probabilities), axis=0, return_inverse=True)[1]
+
+
 def check_garp(choices: BudgetChoices, job: Job | None = None) -> pd.DataFrame:
-    """A row a subject, with `garp_violations` and `ccei`. Both are empty without any choice."""
-    counts = choice_counts(choices)
-    rows = np.flatnonzero(choices.answered)
-    rows = rows[np.argsort(choices.subject[rows], kind="stable")]
+    """A row a subject, with `garp_violations` and `ccei`. Both are empty without any choice.
+
+    Only choices that had the same probabilities are compared.
+    """
+    answered = choice_counts(choices) > 0
+    rows, chances = np.flatnonzero(choices.answered), odds(choices)
+    keys = (choices.subject * (chances.max() + 1) + chances)[rows]
+    order = np.argsort(keys, kind="stable")
+    rows, counts = rows[order], np.unique(keys, return_counts=True)[1]
     starts = np.cumsum(counts) - counts
     blocks: list[Ints] = []
-    for count in np.unique(counts[counts > 0]):
+    for count in np.unique(counts):
         alike, step = np.flatnonzero(counts == count), block_cases(count, choices.goods)
         blocks += [alike[at : at + step] for at in range(0, len(alike), step)]
 
@@ -50,8 +62,11 @@ def check_garp(choices: BudgetChoices, job: Job | None = None) -> pd.DataFrame:
         verdicts = judge(prices, bundles, relations(prices, bundles, 1.0))
         return verdicts.garp, verdicts.ccei
 
-    found = np.full((2, len(counts)), np.nan)
-    found[:, np.concatenate(blocks)] = np.hstack((job or Job()).map(work, blocks, "Checking GARP"))
+    violated, ccei = np.hstack((job or Job()).map(work, blocks, "Checking GARP"))
+    owners = choices.subject[rows[starts[np.concatenate(blocks)]]]
+    found = np.where(answered, [[0.0], [1.0]], np.nan)
+    np.add.at(found[0], owners, violated)
+    np.minimum.at(found[1], owners, ccei)
     violations = pd.array(found[0], dtype="Int64")
     return pd.DataFrame(
         {"subject": choices.subjects, "garp_violations": violations, "ccei": found[1]}

@@ -28,7 +28,14 @@ RAYS_IN_A_PLANE = 128  # enough for two parameters; more than two use every draw
 # How often the intervals held the true AWC and RWC at alpha 0.95, by model, kind of interval and
 # kind of resampling. tests/benchmarks/welfare_coverage.py measures these.
 COVERAGE = {
-    ("eut", "percentile", "model"): (0.913, 0.905),
+    ("eut", "profile", "model"): (0.951, 0.955),
+    ("eut", "profile", "pairs"): (0.953, 0.955),
+    ("eut", "percentile", "model"): (0.895, 0.890),
+    ("eut", "percentile", "pairs"): (0.890, 0.874),
+    ("rdu", "profile", "model"): (0.938, 0.948),
+    ("rdu", "profile", "pairs"): (0.936, 0.948),
+    ("rdu", "percentile", "model"): (0.828, 0.769),
+    ("rdu", "percentile", "pairs"): (0.847, 0.769),
 }
 
 

@@ -6,7 +6,8 @@ import pandas as pd
 
 from choicescope.analyses.consistency.sample import Sample, mean, passing, unsettled
 from choicescope.analyses.consistency.settings import ConsistencySettings
-from choicescope.consistency.measures import FULL_DRAWS, odds
+from choicescope.consistency.measures import FULL_DRAWS
+from choicescope.consistency.subjects import odds
 from choicescope.data.budgets import BudgetChoices
 from choicescope.results import Finding
 from choicescope.wording import counted, listed, number

@@ -14,7 +14,7 @@ class ConsistencySettings(Settings):
         within=(0, 10_000),
     )
     across_odds: bool = setting(
-        True,
+        False,
         "Compare across probabilities",
         "Under risk. If off, only choices with the same probabilities can contradict each other.",
     )

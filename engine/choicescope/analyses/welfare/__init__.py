@@ -26,7 +26,7 @@ def analyse_welfare(
 ) -> Result:
     """Fit each subject, and give their DDoR, AWC and RWC with bootstrap intervals.
 
-    The result's tables are `summary`, `subjects`, `welfare` and `correlations`.
+    The result's tables are `summary`, `subjects`, `welfare` and `relations`.
     """
     settings, job = settings or WelfareSettings(), job or Job()
     sample = fit_sample(choices, settings, job)

@@ -16,7 +16,7 @@ def marked(title: str, data: DataSet) -> str:
 
 
 def money(amount: float, settings: WelfareSettings) -> str:
-    return f"{number(amount)} {settings.currency or 'in money'}"
+    return f"{number(amount)} {settings.currency or 'currency units'}"
 
 
 def headline(costs: pd.DataFrame, settings: WelfareSettings) -> tuple[Finding, ...]:

@@ -16,7 +16,7 @@ from choicescope.results.figures import INK, MUTED, Axis, Bars, Figure, Line, Pa
 from choicescope.welfare.costs import TIE
 from choicescope.wording import counted
 
-SHARE = "Share of the budget on payout 2"
+SHARE = "Share spent on payout 2"
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +141,4 @@ def menu_detail(choices: BudgetChoices, result: Result, selection: Selection) ->
     )
     title = marked(f"Subject {subject}, choice {number}", choices)
     caption = "In the optimal region, certainty equivalents are within ε of the best."
-    return Page(
-        findings=(Finding(text),), figures=(Figure("menu", title, panels, caption, columns=3),)
-    )
+    return Page(findings=(Finding(text),), figures=(Figure("menu", title, panels, caption),))

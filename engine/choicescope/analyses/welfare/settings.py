@@ -72,4 +72,4 @@ class WelfareSettings(ModelSettings):
         return min(self.alphas, key=lambda alpha: abs(alpha - 0.95))
 
     def in_money(self, label: str) -> str:
-        return f"{label} ({self.currency or 'money'})"
+        return f"{label} ({self.currency or 'currency units'})"

@@ -92,13 +92,15 @@ def likelihood_panels(likelihood: Likelihood, point: Floats, estimates: pd.Serie
     if last in model.free:
         centre[-1] = 7.0 if noiseless else max(centre[-1], -1.0)
 
+    information = frame.at(frame.start)[2]
     side = 61 if len(likelihood.battery) < 1000 else 31
 
     def axis(i: int) -> Floats:
         if i == last:
             return np.linspace(centre[i] + 2.5, centre[i] - (6 if noiseless else 3), side)
         item, low, high = model.parameters[i], frame.low[i, 0], frame.high[i, 0]
-        if item.scale == "linear" and pd.notna(error := estimates[f"{item.name}_se"]):
+        if item.scale == "linear" and not noiseless:
+            error = np.fmax(estimates[f"{item.name}_se"], (information[i, i, 0] + 1e-9) ** -0.5)
             low, high = max(low, centre[i] - 6 * error), min(high, centre[i] + 6 * error)
         return np.linspace(low, high, side)
 

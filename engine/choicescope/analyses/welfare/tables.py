@@ -68,7 +68,7 @@ def summary_table(costs: pd.DataFrame, settings: WelfareSettings) -> Table:
     columns = {name: Column(name.capitalize()) for name in frame.columns}
     columns |= {"alpha": Column("α", digits=_alpha_digits(costs)), "sd": Column("SD")}
     note = (
-        f"AWC is in {settings.currency or 'units of the prizes'} a choice, and RWC a share of the "
+        f"AWC is in {settings.currency or 'currency units'} a choice, and RWC a share of the "
         "stake. The sample ok leaves out subjects with any other status."
     )
     return Table("summary", "Summary of AWC and RWC", frame, columns, (note,))
