@@ -87,6 +87,10 @@ QHeaderView::section:hover { background: $picked; }
 QHeaderView { background: $side; }
 QCheckBox::indicator:unchecked { background: $paper; border: 1px solid $muted; border-radius: 2px; }
 QCheckBox::indicator:unchecked:focus { border-color: $accent; background: $picked; }
+QRadioButton::indicator { width: 12px; height: 12px; background: $paper; border: 1px solid $muted;
+    border-radius: 7px; }
+QRadioButton::indicator:checked { width: 6px; height: 6px; border: 4px solid $accent; }
+QRadioButton::indicator:focus { background: $picked; }
 QSlider::groove { background: $line; height: 4px; border-radius: 2px; }
 QSlider::handle { background: $accent; border: 2px solid $accent; width: 12px; margin: -6px 0;
     border-radius: 8px; }

@@ -10,7 +10,7 @@ from choicescope_desktop.tasks import Tasks
 from choicescope_desktop.wizard import dialog
 from choicescope_desktop.wizard.fields import Options
 from choicescope_resources import resource
-from raw_samples import REAL, assert_same, invented, real_files
+from raw_samples import REAL, assert_same, frame, invented, real_files
 
 
 class User:
@@ -333,3 +333,22 @@ def test_an_otree_price_list(start, shared_data):
     data = user.finish().data
     assert data.summary() == "120 subjects, 1,320 choices"
     assert data.right[:11].tolist() == [0] * 6 + [1] * 5
+
+
+def test_a_point_on_a_line(start, tmp_path):
+    user = start(write(tmp_path, "id,cap,gave\n1,10,4\n2,20,20\n"))
+    user.task("line")
+    user.columns(low="0", high="cap", choice="gave")
+    expected = frame("subject low high choice", (1, 0, 10, 4), (2, 0, 20, 20))
+    assert_same(user.finish().data, read_data(expected))
+
+
+def test_ranked_options_with_a_row_each(start, tmp_path):
+    user = start(write(tmp_path, "id,option,rank,chosen\n1,low,1,no\n1,high,2,yes\n"))
+    user.task("pick")
+    user.columns()
+    answers = user.wizard.form.codes.answers
+    user.give(answers["yes"], "picked", answers["no"], "not picked")
+    rows = (1, 1, "low", 0, 1), (1, 1, "high", 1, 2)
+    expected = frame("subject menu alternative chosen rank", *rows)
+    assert_same(user.finish().data, read_data(expected))

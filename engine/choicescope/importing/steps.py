@@ -78,7 +78,12 @@ class Gather:
             new[name] = replace(Cells.stacked(parts).take(order), about="")
             if absent := [label for label in labels if label not in own]:
                 notes.append(f"{self.columns[name]} has no column for {listed(absent)}.")
-        return replace(table, columns=rest).take(rows).adding(new, *notes)
+        long = replace(table, columns=rest).take(rows)
+        return replace(long, columns={}).adding(new, *notes).adding(_named(long))
+
+
+def _named(table: SourceTable) -> dict[str, Cells]:
+    return dict(zip(table.names, table.columns.values(), strict=True))
 
 
 def matching(table: SourceTable, pattern: str) -> dict[str, str]:
