@@ -1,10 +1,14 @@
 """Names for array types, and the one way in which kernels are compiled."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
+
+from choicescope.kernel_cache import KernelCache, choose_processor
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -17,8 +21,13 @@ def kernel(function: Function) -> Function:
     """Compile a loop with numba: cached on disk, and free to run beside other threads.
 
     A kernel takes no function and calls no kernel of another file, since the cache would miss
-    edits to those.
+    edits to those. An installed app names the folder of kernels that it ships with.
     """
+    if shipped := os.environ.get("CHOICESCOPE_KERNELS"):
+        choose_processor()
     import numba
 
-    return cast(Function, numba.njit(function, nogil=True, cache=True, error_model="numpy"))
+    compiled = numba.njit(function, nogil=True, cache=not shipped, error_model="numpy")
+    if shipped:
+        compiled._cache = KernelCache(function, Path(shipped))
+    return cast(Function, compiled)
