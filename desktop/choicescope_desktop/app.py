@@ -3,7 +3,6 @@
 import argparse
 import signal
 import sys
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -13,6 +12,7 @@ from choicescope import __version__
 from choicescope_desktop import theme
 from choicescope_desktop.faults import report_faults
 from choicescope_desktop.start import icon
+from choicescope_desktop.system import Application, add_mac_keys
 from choicescope_desktop.tasks import Collector, explain
 from choicescope_desktop.window import Window
 
@@ -21,9 +21,12 @@ def launch(application: QApplication) -> Window:
     """Set the process up, and show the start page."""
     application.setApplicationName("Choicescope")
     application.setApplicationVersion(__version__)
+    application.setDesktopFileName("choicescope")
     application.setWindowIcon(icon())
     theme.follow_system(application)
     window = Window()
+    if sys.platform == "darwin":
+        add_mac_keys(window, window.menus.remove)
     Collector(window.controller.tasks)
     report_faults(window)
     sys.excepthook = lambda _kind, error, _trace: window.controller.failed.emit(explain(error))
@@ -36,11 +39,17 @@ def main() -> int:
     parser = argparse.ArgumentParser("choicescope-app", description="Open the Choicescope window.")
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="a project or data")
     parser.add_argument("--version", action="version", version=f"Choicescope {__version__}")
-    paths = parser.parse_args().files
-    application = QApplication(sys.argv[:1])
+    parser.add_argument("--self-test", type=Path, help=argparse.SUPPRESS)  # a folder to report to
+    options = parser.parse_args()
+    application = Application(options.files)
     window = launch(application)
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    QTimer.singleShot(50, partial(window.files.start, paths))
+    if options.self_test:
+        from choicescope_desktop.selftest import SelfTest
+
+        SelfTest(window, options.self_test)
+    application.opened.connect(window.files.open)
+    QTimer.singleShot(50, lambda: window.files.start(application.take_paths()))
     status = application.exec()
     window.controller.tasks.join()  # jobs are cancelled by now; files are left to be finished
     return status

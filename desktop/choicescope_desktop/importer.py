@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from choicescope.errors import DataError
+from choicescope.importing.extensions import EXTENSIONS
 from choicescope.jobs import Job
 from choicescope.project import DataItem, SourceFile, read_tidy
 from choicescope.wording import listed
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 
     Tidy = tuple[DataSet, tuple[SourceFile, ...]]
 
-EXTENSIONS = "csv tsv txt dat xlsx xlsm xlsb xls ods dta sav zsav rds rda rdata RData"
 TABLES = f"Tables ({' '.join(f'*.{each}' for each in EXTENSIONS.split())});;All files (*)"
 RECIPES = "Recipes (*.json);;All files (*)"
 

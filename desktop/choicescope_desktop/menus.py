@@ -17,6 +17,7 @@ from choicescope_desktop.dialogs import ask_name
 from choicescope_desktop.live import Live
 from choicescope_desktop.memory import recent_projects
 from choicescope_desktop.start import TAGLINE, icon
+from choicescope_desktop.system import show_manual
 from choicescope_desktop.widgets import literal
 
 if TYPE_CHECKING:
@@ -37,7 +38,9 @@ class Menus:
         view.addSeparator()
         for place, pane in enumerate(("&project", "&result", "s&ettings")):
             _action(view, f"Go to {pane}", partial(window.focus_pane, place), f"Ctrl+{place + 1}")
-        about = _action(bar.addMenu("&Help"), "&About Choicescope", self._about)
+        manual = bar.addMenu("&Help")
+        _action(manual, "Show the &manual's folder", show_manual)
+        about = _action(manual, "&About Choicescope", self._about)
         about.setMenuRole(QAction.MenuRole.AboutRole)
 
         self.context = QMenu(window)

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 
 from choicescope import __version__
-from choicescope.cli import analyses, importing, rerun
+from choicescope.cli import analyses, importing, rerun, selftest
 from choicescope.errors import ChoicescopeError
 
 
@@ -68,4 +68,5 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     analyses.add_commands(commands, chosen)
     importing.add_command(commands)
     rerun.add_command(commands)
+    selftest.add_command(commands)
     return parser
