@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from choicescope.data.dataset import DataSet
 from choicescope.errors import DataError
 from choicescope.importing.budgets import budgets_from
+from choicescope.importing.discrete import discrete_from
 from choicescope.importing.formats import Reading, name_of, read_grid
+from choicescope.importing.line import line_from
 from choicescope.importing.lotteries import lotteries_from
 from choicescope.importing.problems import ImportProblems, Problem, Problems, problems_in
 from choicescope.importing.tables import Source, SourceTable, named_table
@@ -30,6 +32,8 @@ class Layout:
 LAYOUTS = (
     Layout("lotteries", r"[lr][ap]\d+", "subject, La1, Lp1, Ra1, Rp1 and choice", lotteries_from),
     Layout("budgets", r"(price|max|x)\d+", "subject, price1, price2, x1 and x2", budgets_from),
+    Layout("line", r"low|high", "subject, low, high and choice", line_from),
+    Layout("discrete", r"alternative|chosen", "subject, menu, alternative, chosen", discrete_from),
 )
 
 

@@ -11,6 +11,8 @@ import pandas as pd
 
 from choicescope import results
 from choicescope.data.budgets import BudgetChoices
+from choicescope.data.discrete import DiscreteChoices
+from choicescope.data.line import LineChoices
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.project.archive import Reader, Writer
 from choicescope.project.errors import ProjectError
@@ -21,6 +23,8 @@ from choicescope.results import figures
 RECORDS: dict[str, type[Any]] = {
     "lotteries": LotteryChoices,
     "budgets": BudgetChoices,
+    "line choices": LineChoices,
+    "discrete choices": DiscreteChoices,
     "result": results.Result,
     "finding": results.Finding,
     "table": results.Table,
