@@ -1,6 +1,6 @@
 """Size, power and coverage of the comparisons: the figures in docs/welfare-comparisons.md.
 
-python tests/benchmarks/welfare_comparisons.py covariates|models|band
+python tests/benchmarks/welfare_comparisons.py covariates|models|overfit|band
 """
 
 import sys
@@ -155,5 +155,11 @@ def models():
                     print(f"{pairs} choices | {label} | {text} | {how} | {shares}", flush=True)
 
 
+def overfit():
+    """Costs under a larger model, where the smaller one is true."""
+    result = cs.compare_models(population(60, "eut"), cs.ComparisonSettings("eut, rdu"), JOB)
+    print(result.table("comparisons").query("alpha == 0.95 and sample == 'all'").T)
+
+
 if __name__ == "__main__":
-    {"covariates": covariates, "models": models, "band": band}[sys.argv[1]]()
+    {"covariates": covariates, "models": models, "overfit": overfit, "band": band}[sys.argv[1]]()

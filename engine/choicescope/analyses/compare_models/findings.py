@@ -44,7 +44,7 @@ def compared(models: list[Fitted], comparisons: pd.DataFrame) -> list[Finding]:
     if larger := [item.name for item in models if item.parameters > base.parameters]:
         text = (
             f"A model with more parameters ({listed(larger)}) can take some noise for preference, "
-            "so its costs may be lower even where the baseline is true."
+            "so its costs can differ significantly even where the baseline is true."
         )
         found.append(Finding(text, doubt=True))
     return found

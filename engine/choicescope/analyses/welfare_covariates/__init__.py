@@ -85,7 +85,7 @@ ANALYSIS = Analysis(
     examples={
         "covariates": Example(
             lambda: with_covariates(218, Job()),
-            CovariateSettings(currency="DKK", categories="treatment=control, education=school"),
+            CovariateSettings(currency="DKK", categories="education=school"),
         )
     },
 )

@@ -25,7 +25,8 @@ def headline(regressions: list[Regression]) -> list[Finding]:
         some = f"{len(clear)} of {counted(len(terms), 'coefficient')}"
         text = (
             f"{TITLES[item.name]} at α = {item.alpha:g}, on {item.used.sum():,} subjects: "
-            f"{some if signs else 'no coefficient'} differ{'s' * (len(clear) < 2)} from 0 at the {LEVEL:.0%} level"
+            f"{some if signs else 'no coefficient'} differ{'s' * (len(clear) < 2)} "
+            f"from 0 at the {LEVEL:.0%} level"
         )
         text += f": {listed(signs)}." if signs else "."
         if signs and len(terms) >= 10:
