@@ -119,3 +119,14 @@ def test_ids_that_look_alike_stay_apart():
 def test_rules_that_cannot_apply(data, rule, message):
     with pytest.raises(DataError, match=message):
         exclude(data, [rule])
+
+
+def test_lines_and_discrete_menus():
+    line = read_data(frame("subject low high choice", (1, 0, 5, 2), (1, 0, 5, 2), (2, 0, 9, None)))
+    assert check_data(line).table("menus").to_numpy().tolist() == [[2, 0, 0, 5], [0, 1, 0, 9]]
+    assert len(exclude(line, [Exclusion("duplicate row", "is", "yes")]).choice) == 2
+    rows = [(who, "m", x, int(x == who), x) for who in (1, 2) for x in (1, 2, 3)]
+    discrete = read_data(frame("subject menu alternative chosen rank", *rows))
+    assert check_data(discrete).table("menus").to_numpy().tolist() == [[2, 0, "m", 3]]
+    kept = exclude(discrete, [Exclusion("subject", "is", 1)])
+    assert kept.to_frame()["chosen"].tolist() == [0, 1, 0]

@@ -82,7 +82,7 @@ def test_real_files_can_be_analysed(name, shared_data):
     data = data.only(data.subject < 12)
     command = {"lotteries": "welfare", "budgets": "consistency"}.get(data.kind)
     analysis = next(
-        x for x in ENTRIES if x.takes == data.kind and command in (None, x.command)
+        x for x in ENTRIES if data.kind in x.kinds and command in (None, x.command)
     ).load()
     settings = analysis.settings(**({"bootstrap": 0} if data.kind == "lotteries" else {}))
     assert analysis.start(data, settings, Job(threads=1)).tables

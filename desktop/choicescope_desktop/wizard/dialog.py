@@ -247,7 +247,7 @@ class ImportWizard(QDialog):
 
     def _show(self, tab: str = "") -> None:
         page, done = self.page, self.progress
-        shown = (self.files, self.task, self.rows, self.form, self.check)[page]
+        shown = (self.files, self.task, self.rows, self.form or self.task, self.check)[page]
         for widget in (self.files, self.task, self.rows, *self.forms.values(), self.check):
             widget.setVisible(widget is shown)
         tables: dict[str, SourceTable | None] = {}

@@ -8,7 +8,10 @@ import pandas as pd
 from choicescope.arrays import Bools, Floats, Ints
 from choicescope.data.budgets import BudgetChoices
 from choicescope.data.dataset import DataSet
+from choicescope.data.discrete import DiscreteChoices
+from choicescope.data.line import LineChoices
 from choicescope.data.lotteries import LotteryChoices
+from choicescope.data.menus import MenuChoices
 from choicescope.data.pairs import canonical_pairs
 from choicescope.results import Finding, Page, Table
 from choicescope.wording import counted, listed
@@ -25,7 +28,7 @@ class Checks:
 
     answered: Bools
     duplicate: Bools  # the row repeats an earlier one exactly
-    menu: Ints | None = None
+    menu: Ints
     against: Bools | None = None  # the choice is dominated
     along: Bools | None = None  # it could have been, and went the other way
     by_subject: dict[str, Ints | Bools] = field(default_factory=dict)
@@ -36,14 +39,14 @@ def run_checks(data: DataSet) -> Checks:
         return _lotteries(data)
     if isinstance(data, BudgetChoices):
         return _budgets(data)
-    duplicate = np.zeros(len(data.subject), dtype=bool)
-    return Checks(np.asarray(getattr(data, "answered", ~duplicate)), duplicate)
+    if isinstance(data, LineChoices | DiscreteChoices):
+        choice = data.choice if isinstance(data, LineChoices) else data.chosen
+        return Checks(data.answered, _repeats(data, data.offer, choice), data.menu)
+    raise NotImplementedError(f"There are no checks for {data.kind}.")
 
 
 def subject_table(data: DataSet, checks: Checks) -> pd.DataFrame:
-    flags = {CHOICES: checks.answered, MISSING: ~checks.answered}
-    if checks.menu is not None:
-        flags[DUPLICATES] = checks.duplicate
+    flags = {CHOICES: checks.answered, MISSING: ~checks.answered, DUPLICATES: checks.duplicate}
     if checks.against is not None:
         flags[DOMINATED] = checks.against
     counts = {name: _per_subject(data, rows) for name, rows in flags.items()}
@@ -54,10 +57,11 @@ def check_data(data: DataSet) -> Page:
     """The checks in words, and the counts by subject and by menu."""
     checks = run_checks(data)
     subjects = subject_table(data, checks)
-    tables = [Table("subjects", "By subject", subjects)]
-    if checks.menu is not None:
-        tables.append(Table("menus", "By menu", _menu_table(data, checks, checks.menu)))
-    return Page(findings=tuple(_findings(data, checks, subjects)), tables=tuple(tables))
+    tables = (
+        Table("subjects", "By subject", subjects),
+        Table("menus", "By menu", _menu_table(data, checks)),
+    )
+    return Page(findings=tuple(_findings(data, checks, subjects)), tables=tables)
 
 
 def _findings(data: DataSet, checks: Checks, subjects: pd.DataFrame) -> list[Finding]:
@@ -105,7 +109,9 @@ def _always(data: DataSet, answered: Bools, sides: list[Bools]) -> Bools:
     return np.asarray((made > 1) & np.any([_per_subject(data, x) == made for x in sides], axis=0))
 
 
-def _repeats(data: LotteryChoices | BudgetChoices, *keys: Floats | Ints | Bools) -> Bools:
+def _repeats(
+    data: LotteryChoices | BudgetChoices | MenuChoices, *keys: Floats | Ints | Bools
+) -> Bools:
     frame = pd.DataFrame(dict(enumerate((data.subject, *keys)))).join(data.labels)
     return frame.duplicated().to_numpy()
 
@@ -169,10 +175,15 @@ def _budgets(data: BudgetChoices) -> Checks:
     return Checks(answered, duplicate, data.menu, against, along, {ONE_SIDE: one_side})
 
 
-def _menu_table(data: DataSet, checks: Checks, menu: Ints) -> pd.DataFrame:
+def _menu_table(data: DataSet, checks: Checks) -> pd.DataFrame:
+    menu = checks.menu
     first = np.sort(np.unique(menu, return_index=True)[1])
     terms = data.only(np.isin(np.arange(len(menu)), first)).to_frame()
-    own = ["subject", "choice", *data.covariates, *terms.filter(regex=r"^x\d+$")]
+    if isinstance(data, DiscreteChoices):  # whose tidy table has a row for each alternative
+        terms = (
+            data.labels.iloc[first].reset_index(drop=True).assign(alternatives=data.sizes[first])
+        )
+    own = ["subject", "trial", "choice", *data.covariates, *terms.filter(regex=r"^x\d+$")]
     terms = terms.drop(columns=own, errors="ignore")
     flags = {CHOICES: checks.answered, MISSING: ~checks.answered, DOMINATED: checks.against}
     counts = {

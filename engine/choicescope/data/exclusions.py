@@ -53,8 +53,7 @@ def facts(data: DataSet) -> dict[str, Fact]:
     """What a rule can test: the id, the data checks, the covariates and the menus' labels."""
     checks = run_checks(data)
     found = {str(key): Fact(x, True) for key, x in subject_table(data, checks).items()}
-    if checks.menu is not None:
-        found[DUPLICATE] = Fact(pd.Series(checks.duplicate), False)
+    found[DUPLICATE] = Fact(pd.Series(checks.duplicate), False)
     for frame, of_subjects in ((getattr(data, "labels", {}), False), (data.covariates, True)):
         for key, values in frame.items():
             found[f"{key} (covariate)" if key in found else str(key)] = Fact(values, of_subjects)

@@ -65,10 +65,12 @@ def guess_column(names: Sequence[str], role: str) -> str:
 
 
 def guess_task(table: SourceTable) -> str:
-    """`pairs`, `switch`, `budgets` or `pick`; or '' if the names do not tell."""
+    """`pairs`, `switch`, `budgets`, `pick` or `line`; or '' if the names do not tell."""
     names = [*table.names, *guess_stacks(table)]
     if "eg" in table or guess_column(names, "alternative") == "alternative":
         return "pick"
+    if "low" in table and "high" in table and not guess_column(names, "La1"):
+        return "line"
     if any(guess_column(names, role) for role in ("max1", "price1", "rate1")):
         return "budgets"
     if guess_column(names, "choice") or guess_column(names, "La1"):
