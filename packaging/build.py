@@ -11,7 +11,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from contents import BUILD, DIST, KERNELS, PACKAGES, ROOT, VERSION
+from contents import BUILD, CACHE, DIST, PACKAGES, ROOT, VERSION
 from installers import PACKERS, run
 
 
@@ -19,19 +19,16 @@ def compile_kernels() -> None:
     sys.path.insert(0, str(PACKAGES[0].parent))
     from choicescope.kernel_cache import processors
 
-    cache = BUILD / "cache"
-    for folder in (cache, KERNELS):
-        shutil.rmtree(folder, ignore_errors=True)
+    shutil.rmtree(CACHE, ignore_errors=True)
     for processor in processors():
         print(f"Compiling the kernels for {processor}", flush=True)
         environment = {
             "PYTHONPATH": os.pathsep.join(str(package.parent) for package in PACKAGES),
-            "CHOICESCOPE_KERNELS": str(KERNELS),
-            "CHOICESCOPE_CACHE": str(cache),
+            "CHOICESCOPE_KERNELS": str(CACHE / "kernels" / VERSION),
+            "CHOICESCOPE_CACHE": str(CACHE),
             "CHOICESCOPE_CPU": processor,
         }
         run(sys.executable, ROOT / "packaging" / "compile_kernels.py", env=os.environ | environment)
-    (cache / "kernels" / VERSION).rename(KERNELS)
 
 
 def bundle() -> None:

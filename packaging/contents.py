@@ -12,7 +12,7 @@ PACKAGES = (
 )
 VERSION: str = runpy.run_path(str(PACKAGES[0] / "__init__.py"))["__version__"]
 BUILD, DIST = ROOT / "build", ROOT / "dist"
-KERNELS = BUILD / "kernels"
+CACHE = BUILD / "cache"
 
 # readline is under the GPL. The rest are optional parts of our libraries, which we never reach.
 EXCLUDED_MODULES = [
@@ -55,4 +55,5 @@ def own_files() -> list[tuple[str, str]]:
         for path in sorted(package.rglob("*"))
         if path.is_file() and path.suffix != ".py" and "__pycache__" not in path.parts
     ]
-    return [*files, (str(ROOT / "docs"), "choicescope_resources/docs"), (str(KERNELS), "kernels")]
+    docs = str(ROOT / "docs"), "choicescope_resources/docs"
+    return [*files, docs, (str(CACHE / "kernels"), "kernels")]

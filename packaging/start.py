@@ -4,11 +4,12 @@ import os
 import sys
 from pathlib import Path
 
+from choicescope import __version__
 from choicescope.kernel_cache import user_folder
 
 
 def main() -> int:
-    os.environ["CHOICESCOPE_KERNELS"] = str(Path(__file__).parent / "kernels")
+    os.environ["CHOICESCOPE_KERNELS"] = str(Path(__file__).parent / "kernels" / __version__)
     # Of our own, so that fonts are listed once, and no user's matplotlibrc restyles a figure.
     os.environ["MPLCONFIGDIR"] = str(user_folder() / "matplotlib")
     if sys.platform == "linux":  # programs that we start, such as the file manager, need their own

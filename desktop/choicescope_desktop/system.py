@@ -19,7 +19,7 @@ class Application(QApplication):
     opened = Signal(list)
 
     def __init__(self, paths: list[Path]) -> None:
-        super().__init__(sys.argv[:1])
+        super().__init__(sys.argv)  # all of them, or macOS would name their files again
         self._paths = list(paths)
         self._timer = QTimer(self, singleShot=True, interval=100)
         self._timer.timeout.connect(lambda: self.opened.emit(self.take_paths()))

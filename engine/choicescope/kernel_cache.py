@@ -20,8 +20,6 @@ from typing import Any
 
 import platformdirs
 
-from choicescope import __version__
-
 # x86-64-v3 of the x86-64 psABI, in LLVM's words: most processors since 2013, with AVX2.
 V3_FEATURES = "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sahf sse4.2 ssse3 xsave"
 
@@ -62,12 +60,12 @@ class KernelCache:
         import numba
 
         source = Path(sys.modules[function.__module__].__file__ or "").with_suffix(".py")
-        self.cache_path = user_folder() / "kernels" / __version__
+        self.cache_path = user_folder() / "kernels" / shipped.name  # which is the version
         self._shipped = shipped
         self._name = f"{function.__module__}.{function.__qualname__}"
         self._made_from = (
             hashlib.sha256(source.read_bytes()).hexdigest(),
-            (__version__, numba.__version__, sys.version_info[:2], sys.platform, processors()),
+            (numba.__version__, sys.version_info[:2], sys.platform, processors()),
         )
 
     def load_overload(self, signature: Any, context: Any) -> Any:

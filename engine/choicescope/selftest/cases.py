@@ -28,6 +28,7 @@ class Case:
     def run(self, project: Project) -> Result:
         """Add the analysis to the project, run it, and work out each of its views."""
         analysis = self.entry.load()
+        data: DataSet | None
         if self.example:
             example = analysis.examples[self.example]
             data, settings = fewer_subjects(example.data()), example.settings
