@@ -1,4 +1,6 @@
+import csv
 import gzip
+import io
 import zipfile
 
 import numpy as np
@@ -6,6 +8,8 @@ import pandas as pd
 import pyreadstat
 import pytest
 import rdata
+from hypothesis import given
+from hypothesis import strategies as st
 
 from choicescope import open_table, read_data
 from choicescope.errors import DataError
@@ -249,3 +253,16 @@ def test_every_cell_of_a_real_ztree_file(name, shared_data):
             row = found.pop(number)
             assert [row[x] if x in row else row[f"{x} (2)"] for x in header][: len(cells)] == cells
     assert not found
+
+
+CELLS = st.text('ab7,;"\n \té', max_size=5)
+
+
+@given(st.lists(st.tuples(CELLS, CELLS, CELLS), max_size=6), st.sampled_from(",;\t"))
+def test_whatever_the_csv_module_writes_reads_back(rows, separator):
+    rows = [["subject", "b", "c"], ["1", "2", "3"], *rows]
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(rows)
+    expected = [[cell.strip() for cell in row] for row in rows[1:] if "".join(row).strip()]
+    table = open_table(Pasted(text.getvalue())).table
+    assert table.to_frame().to_numpy().tolist() == expected

@@ -103,17 +103,14 @@ class _Feed(io.TextIOBase):
 
 
 def _blocks(text: str, separator: str) -> Iterator[str]:
-    """Whole lines, without the spaces that would upset a parser."""
+    """Whole lines. Where spaces separate cells, a run of them counts as one."""
     start = 0
     while start < len(text):
         stop = text.find("\n", start + _BLOCK) + 1 or len(text)
         block, start = text[start:stop].removesuffix("\n") + "\n", stop
         if separator == " ":
-            yield re.sub(r"(?m)^ | $", "", re.sub(r"[ \t]+", " ", block))
-        else:  # spaces are allowed before an opening quote, but not after a closing one
-            yield (
-                re.sub(rf'" +(?=[{re.escape(separator)}\n])', '"', block) if '"' in block else block
-            )
+            block = re.sub(r"(?m)^ | $", "", re.sub(r"[ \t]+", " ", block))
+        yield block
 
 
 def _parse(text: str, separator: str, widest: int, job: Job, rows: int) -> pd.DataFrame:
@@ -135,7 +132,10 @@ def _parse(text: str, separator: str, widest: int, job: Job, rows: int) -> pd.Da
 
 
 def _records(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
-    lines = (line for block in _blocks(text, separator) for line in io.StringIO(block))
+    # The csv module allows spaces before an opening quote, but not after a closing one.
+    trailing = re.compile(rf'" +(?=[{re.escape(separator)}\n])')
+    blocks = (trailing.sub('"', block) for block in _blocks(text, separator))
+    lines = (line for block in blocks for line in io.StringIO(block))
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
