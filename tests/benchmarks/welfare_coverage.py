@@ -19,16 +19,15 @@ from choicescope.welfare.intervals import split_refits
 
 def candidates(refits, ids, how):
     """Each kind's [low or high, awc or rwc, member]."""
-    points, ddor, drawn = refits.draw(ids, 1000, how)
+    points, drawn = refits.draw(ids, 1000, how, 1000)
     quiet, fitted = refits.fit.quiet[refits.members], refits.fit.point[:, refits.members, None]
-    estimate = refits.costs(fitted)
-    estimate, drawn = np.array([estimate.awc[0], estimate.rwc[0]]), np.sort(drawn[:, 0])
+    estimate, drawn = refits.costs(fitted)[:, 0], np.sort(drawn[:, 0])
     percentile = np.quantile(drawn, [0.025, 0.975], axis=2)
     percentile[0][:, quiet] = 0
     below = ndtri(((drawn < estimate) + (drawn == estimate) / 2).mean(axis=2).clip(5e-4, 1 - 5e-4))
     ranks = [np.rint(999 * ndtr(2 * below + z)).astype(int)[..., None] for z in (-1.96, 1.96)]
     found = {
-        "profile": refits.profile(points, refits.bias(ddor))[:, :, 0],
+        "profile": refits.profile(points, refits.bias(points))[:, :, 0],
         "percentile": percentile,
         "uncorrected profile": refits.profile(points, np.zeros(len(quiet)))[:, :, 0],
         "bias-corrected percentile": [np.take_along_axis(drawn, at, 2)[..., 0] for at in ranks],

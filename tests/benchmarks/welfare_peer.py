@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import choicescope as cs
 from choicescope.data.pairs import group_subjects
-from choicescope.estimation.bootstrap import TOLERANCE, refit, resample, starter
+from choicescope.estimation.bootstrap import refit, resample, starter
 from choicescope.estimation.likelihood import Likelihood
 from choicescope.estimation.subjects import fit_group
 from choicescope.preferences.battery import Battery
@@ -42,7 +42,7 @@ def peer(battery):
         return counts.sum(axis=0) @ jax.nn.softplus(z) - counts[1] @ z
 
     def fit(counts):
-        solver = optimistix.BFGS(rtol=TOLERANCE, atol=TOLERANCE)
+        solver = optimistix.BFGS(rtol=1e-4, atol=1e-4)
         found = optimistix.minimise(loss, solver, jnp.array([-0.7, 2.0]), counts, throw=False)
         return -loss(found.value, counts)
 

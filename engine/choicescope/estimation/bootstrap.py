@@ -17,8 +17,8 @@ from choicescope.preferences.model import Model
 RESAMPLING_LABELS = {"model": "Redraw from the fitted model", "pairs": "Resample the pairs"}
 DRAWS_AT_ONCE = 1000
 BATCH_CELLS = 2_000_000  # pairs times draws of one subject in memory
-# A draw's parameters are then within about a thousandth of a standard error of its maximum.
-TOLERANCE = 1e-6
+# A draw's parameters are then within about a hundredth of a standard error of its maximum.
+TOLERANCE = 1e-4
 
 
 def resample(answers: Ints, draws: int, random: np.random.Generator) -> Floats:

@@ -11,7 +11,8 @@ from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import Model
 
-BLOCK_CELLS = 30_000  # pairs times fits in a block: what a processor's cache holds
+# Pairs times fits in a block. More would leave the cache; with fewer, threads wait for each other.
+BLOCK_CELLS = 100_000
 # The precision's range, relative to the span of utility: from coin flips to beyond any need.
 LOG_PRECISION = (-14.0, 200.0)
 ZERO_MARGIN = 1e-7  # how near gamma comes to 1 when 1 itself is ruled out

@@ -31,6 +31,10 @@ class Logit:
         """[pair, fit]: of the second lottery."""
         return np.asarray(0.5 + 0.5 * np.tanh(0.5 * odds))
 
+    def best_chances(self, odds: Floats) -> Floats:
+        """[pair, fit]: of the better lottery."""
+        return self.chances(np.abs(odds))
+
     def risks_zero(self, counts: Floats) -> Bools:
         """Who ever chose the lottery that is more likely to pay zero."""
         first, second = counts[0, self.battery.safer > 0], counts[1, self.battery.safer < 0]

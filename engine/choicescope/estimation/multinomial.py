@@ -36,6 +36,9 @@ class Multinomial(Logit):
         weights /= np.add.reduceat(weights, self.starts).repeat(self.sizes, axis=0)
         return weights
 
+    def best_chances(self, odds: Floats) -> Floats:
+        return np.maximum.reduceat(self.chances(odds), self.starts)
+
     def risks_zero(self, counts: Floats) -> Bools:
         safest = np.maximum.reduceat(self.battery.safer, self.starts).repeat(self.sizes)
         return np.asarray(counts[0, self.battery.safer < safest].any(axis=0))

@@ -6,7 +6,7 @@ in which the likelihood-ratio region is traced. The interval is the range of the
 region, moved toward more noise by the bias.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,14 +14,16 @@ import numpy as np
 from choicescope.arrays import Floats, Ints
 from choicescope.estimation.bootstrap import bootstrap
 from choicescope.estimation.likelihood import Likelihood, block_size
+from choicescope.estimation.multinomial import choice_rule
 from choicescope.estimation.region import region_edge
 from choicescope.estimation.subjects import GroupFit
 from choicescope.jobs import Job
 from choicescope.preferences.model import NOISELESS, Model
-from choicescope.welfare.costs import CostRule, Costs, find_stakes
+from choicescope.welfare.costs import CostRule, find_stakes
 
 INTERVAL_LABELS = {"profile": "Profile likelihood, bias-corrected", "percentile": "Percentile"}
 TASK_CELLS = 500_000  # pairs times draws in one task: enough to share a grid and the last steps
+ERROR_DRAWS = 200  # behind a standard error, which they give to about 5%
 RADIUS = 1.959964
 RAYS_IN_A_PLANE = 128  # enough for two parameters; more than two use every draw
 
@@ -57,46 +59,58 @@ class Refits:
     rule: CostRule
     job: Job
 
-    def costs(self, points: Floats, counts: Floats | None = None) -> Costs:
-        """For points [parameter, member, draw], with arrays shaped [..., member, draw].
+    def costs(self, points: Floats, counts: Floats | None = None) -> Floats:
+        """[awc or rwc, alpha, member, draw], for points [parameter, member, draw].
 
-        Actual costs are those of `counts`, or else of each member's own choices.
+        Actual costs are those of `counts` [..., member, draw], or else of the members' own choices.
         """
         fit, flat, found = self.fit, points.reshape(len(points), -1), []
-        if self.rule.actual and counts is None:
-            counts = fit.group.only(self.members).counts.repeat(points.shape[2], axis=2)
-        for at in range(0, flat.shape[1], block := block_size(fit.battery)):
-            self.job.check()
-            made = (
-                counts[:, :, at : at + block] if self.rule.actual and counts is not None else None
-            )
-            stakes = find_stakes(
-                self.model, fit.battery, flat[:, at : at + block], fit.group.repeats, made
-            )
-            found.append(vars(stakes.costs(self.rule)).values())
-        joined = (np.concatenate(parts, axis=-1) for parts in zip(*found, strict=True))
-        return Costs(*(values.reshape(*values.shape[:-1], *points.shape[1:]) for values in joined))
+        if self.rule.actual:
+            own = fit.group.only(self.members).counts[..., None] if counts is None else counts
+            own = np.broadcast_to(own, (*own.shape[:3], points.shape[2]))
+            own = own.reshape(*own.shape[:2], -1)
+        for part in self._blocks(flat):
+            made = own[:, :, part] if self.rule.actual else None
+            stakes = find_stakes(self.model, fit.battery, flat[:, part], fit.group.repeats, made)
+            costs = stakes.costs(self.rule)
+            found.append([costs.awc, costs.rwc])
+        return np.concatenate(found, axis=2).reshape(2, -1, *points.shape[1:])
 
-    def draw(self, ids: Sequence[str], draws: int, how: str) -> tuple[Floats, Floats, Floats]:
-        """Each refit's point, its DDoR, and its costs [awc or rwc, alpha, member, draw]."""
-        batches = []
-        for points, counts in bootstrap(
+    def draw(self, ids: Sequence[str], draws: int, how: str, costed: int) -> tuple[Floats, Floats]:
+        """Each refit's point, and the costs of the first `costed` of them."""
+        points, costs = [], []
+        for batch, counts in bootstrap(
             self.model, self.fit, self.members, ids, draws, how, self.job
         ):
-            costs = self.costs(points, counts)
-            batches.append((points, costs.ddor, np.array([costs.awc, costs.rwc])))
-        points, ddor, drawn = (
-            np.concatenate(parts, axis=-1) for parts in zip(*batches, strict=True)
-        )
-        return points, ddor, drawn
+            if costed > 0:
+                counts = counts.reshape(*counts.shape[:2], *batch.shape[1:])
+                costs.append(self.costs(batch[..., :costed], counts[..., :costed]))
+            points.append(batch)
+            costed -= batch.shape[2]
+        return np.concatenate(points, axis=2), np.concatenate(costs, axis=3)
 
-    def bias(self, ddor: Floats) -> Floats:
-        """By how much the median refit overstates the log precision, judged by its DDoR."""
+    def bias(self, points: Floats) -> Floats:
+        """By how much the median refit overstates the log precision.
+
+        That is judged by how often each picks its best alternative, which preferences barely move.
+        """
         nudged = self.fit.source[:, self.members, None].repeat(2, axis=2)
         nudged[-1, :, 1] += 0.2
-        here, sharper = self.costs(nudged).ddor.T
-        gain = 0.2 * (np.median(ddor, axis=1) - here) / np.maximum(sharper - here, 1e-9)
+        flat = np.concatenate([nudged, points], axis=2).reshape(len(points), -1)
+        battery, repeats = self.fit.battery, self.fit.group.repeats
+        rule, shares = choice_rule(battery), []
+        for part in self._blocks(flat):
+            best = rule.best_chances(self.model.log_odds(battery, flat[:, part])[0])
+            shares.append(np.einsum("p,pf->f", repeats / repeats.sum(), best))
+        found = np.concatenate(shares).reshape(len(self.members), -1).T
+        here, sharper, drawn = found[0], found[1], found[2:]
+        gain = 0.2 * (np.median(drawn, axis=0) - here) / np.maximum(sharper - here, 1e-9)
         return np.asarray(np.clip(gain, 0, 1))
+
+    def _blocks(self, flat: Floats) -> Iterator[slice]:
+        for at in range(0, flat.shape[1], block := block_size(self.fit.battery)):
+            self.job.check()
+            yield slice(at, at + block)
 
     def profile(self, points: Floats, bias: Floats) -> Floats:
         """[low or high, awc or rwc, alpha, member]."""
@@ -107,8 +121,7 @@ class Refits:
         edge = region_edge(likelihood, top, points, RADIUS)
         edge[-1] -= bias[:, None]
         costs = self.costs(np.concatenate([edge, top[:, :, None]], axis=2))
-        both = np.array([costs.awc, costs.rwc])
-        return np.array([both.min(axis=3), both.max(axis=3)])
+        return np.array([costs.min(axis=3), costs.max(axis=3)])
 
 
 def cost_intervals(
@@ -118,16 +131,18 @@ def cost_intervals(
 
     def work(refits: Refits) -> Floats:
         fit, members = refits.fit, refits.members
-        points, ddor, drawn = refits.draw(ids, plan.draws, plan.resampling)
-        ends = np.quantile(np.sort(drawn), [0.025, 0.975], axis=3)
+        # Where mu is 0 the likelihood has no peak, and so no region around one.
+        profiled = (fit.point[-1, members] < NOISELESS) & (plan.kind == "profile")
+        costed = ERROR_DRAWS if profiled.all() else plan.draws
+        points, drawn = refits.draw(ids, plan.draws, plan.resampling, costed)
+        ends = np.quantile(drawn, [0.025, 0.975], axis=3)
         ends[0][..., fit.quiet[members]] = 0.0
-        if plan.kind == "profile":
-            # Where mu is 0 the likelihood has no peak, and so no region around one.
-            peaked = fit.point[-1, members] < NOISELESS
+        if profiled.any():
             correct = model.fixed_mu is None and not plan.rule.actual
-            bias = refits.bias(ddor) if correct else np.zeros(len(members))
-            ends = np.where(peaked, refits.profile(points, bias), ends)
-        errors = drawn.std(axis=3, ddof=1) if plan.draws > 1 else np.full_like(ends[0], np.nan)
+            bias = refits.bias(points) if correct else np.zeros(len(members))
+            ends = np.where(profiled, refits.profile(points, bias), ends)
+        first = drawn[..., :ERROR_DRAWS]
+        errors = first.std(axis=3, ddof=1) if plan.draws > 1 else np.full_like(ends[0], np.nan)
         return np.stack([*ends, errors], axis=1)
 
     tasks = split_refits(model, fits, plan, job)

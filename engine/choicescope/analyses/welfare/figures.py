@@ -67,12 +67,11 @@ def _density(values: Floats, top: float, mirror_top: bool) -> Line:
     quartiles = np.quantile(values, [0.25, 0.75])
     spread = min(values.std(ddof=1), (quartiles[1] - quartiles[0]) / 1.34 or np.inf)
     width = max(0.9 * spread * len(values) ** -0.2, top / 200)  # Silverman's rule
-    counts, edges = np.histogram(values, 800, (0, top))
-    centres = (edges[1:] + edges[:-1]) / 2
-    x = np.linspace(0, top, 201)
-    images = [centres, -centres, *([2 * top - centres] if mirror_top else [])]
-    kernels = np.sum([np.exp(-0.5 * ((x[:, None] - at) / width) ** 2) for at in images], axis=0)
-    return Line(x, kernels @ counts / (len(values) * width * np.sqrt(2 * np.pi)))
+    counts, edges = np.histogram(values, 400, (0, top))
+    images = np.concatenate([counts[::-1], counts, counts[::-1] * mirror_top])
+    kernel = np.exp(-0.5 * (np.arange(-400, 401) * edges[1] / width) ** 2)
+    heights = np.convolve(images, kernel, "valid") / (len(values) * width * np.sqrt(2 * np.pi))
+    return Line((edges[1:] + edges[:-1]) / 2, heights)
 
 
 def ranked(
