@@ -72,6 +72,7 @@ class Job:
             self.check()
             return work(item)
 
+        _keep_freed_memory()
         outcomes: list[Outcome] = []
         self._report(stage, 0.0)
         with _one_blas_thread(), ThreadPoolExecutor(self.threads or os.cpu_count()) as pool:
@@ -87,6 +88,14 @@ class Job:
     def _report(self, stage: str, share: float) -> None:
         if self.on_progress:
             self.on_progress(stage, share)
+
+
+def _keep_freed_memory() -> None:
+    """glibc returns freed arrays to the system until it has seen a larger one freed.
+
+    Fetching each block's arrays anew would then take a fifth of a bootstrap's time.
+    """
+    bytes(30 << 20)
 
 
 @contextmanager

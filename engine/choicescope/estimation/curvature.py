@@ -33,7 +33,7 @@ def examine(likelihood: Likelihood, point: Floats) -> Curvature:
     _, gradient, information = frame.at(centre)
 
     # [parameter, up or down, parameter moved, chooser]
-    steps = 1e-4 / np.sqrt(np.maximum(np.einsum("iif->if", information), 1.0))
+    steps = 1e-4 / np.sqrt(np.clip(np.einsum("iif->if", information), 1.0, 1e16))
     moves = np.eye(size)[:, None, :, None] * np.array([1, -1])[:, None, None] * steps
     low, high = frame.low[:, None, None], frame.high[:, None, None]
     moved = np.clip(centre[:, None, None] + moves, low, high)
