@@ -136,6 +136,25 @@ def test_the_menus_figures_agree_with_the_subjects_epsilon():
     assert len(ANALYSIS.views[0].detail(choices, result, selection).table("choices")) == 30
 
 
+def test_an_investment_task_gives_the_same_costs_however_its_lotteries_are_listed():
+    frame = budgets(2)
+    shares = pd.DataFrame({"alternative": range(TOKENS + 1)})
+    rows = frame.assign(menu=frame.index % 30).merge(shares, how="cross")
+    share = rows["alternative"] / TOKENS
+    listed = rows[["subject", "menu", "alternative"]].assign(
+        chosen=np.isclose(rows["x2"], rows["max2"] * share).astype(int),
+        a1=rows["max1"] * (1 - share),
+        p1=rows["prob1"],
+        a2=rows["max2"] * share,
+        p2=1 - rows["prob1"],
+    )
+    result = analyse(listed)
+    assert_frame_equal(result.table("welfare"), analyse(frame).table("welfare"))
+    selection = {"subject": "1", "alpha": 0.9, "choice": "2"}
+    for view in (ANALYSIS.views[0], ANALYSIS.views[2]):
+        assert view.detail(cs.read_data(listed), result, selection).figures
+
+
 def test_giving_has_no_certainty_equivalents():
     with pytest.raises(DataError, match="prob1"):
         analyse(budgets(1).drop(columns="prob1"))

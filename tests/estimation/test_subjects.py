@@ -151,6 +151,24 @@ def test_a_bound_is_named_and_has_no_standard_error():
     assert row["mu_se"] > 0
 
 
+def test_tremblers_with_no_other_noise_get_a_status():
+    frame = simulated(subjects=30, noise=0).table("choices")
+    flip = np.random.default_rng(0).random(len(frame)) < 0.15
+    frame.loc[flip, "choice"] = frame.loc[flip, "choice"].map({"L": "R", "R": "L"})
+    found = analyse(frame, tremble=True).table("subjects")
+    choices, gammas = cs.read_lotteries(frame), np.linspace(-1, 2, 600)
+    for place, row in found.iterrows():
+        # With no other noise, the best gamma is the one that mispredicts the fewest choices.
+        plain = PlainSubject.of(choices, place)
+        wrong = min(((plain.index(g, 1) > 0) != plain.right).mean() for g in gammas)
+        noiseless = 60 * (wrong * np.log(wrong) + (1 - wrong) * np.log(1 - wrong))
+        assert row["loglik"] > noiseless - 1e-6
+        assert row["mu"] == 0 or row["loglik"] > noiseless + 1e-7
+    assert set(found.loc[found["mu"] == 0, "status"]) == {"at_bound"}
+    assert found["tremble"].mean() == pytest.approx(0.3, abs=0.06)
+    assert (found["ddor"][found["mu"] == 0] < 1).all()
+
+
 def test_one_zero_prize_does_not_cap_gamma_at_1():
     frame = simulated(subjects=5, pairs=600, gamma=2, gamma_sd=0).table("choices")
     assert (frame["Ra1"] == 0).any()

@@ -35,8 +35,8 @@ ENTRIES = (
         "Fit each subject's choices under risk, and put a money value on their noise.",
         takes="lotteries",
         examples={"welfare": "Welfare costs: 218 simulated subjects on the Danish battery"},
-        also=("budgets",),
-        suits=lambda data: data.kind != "budgets" or data.probabilities is not None,
+        also=("budgets", "discrete"),
+        suits=lambda data: data.probabilities is not None,
     ),
     Entry(
         "welfare-covariates",

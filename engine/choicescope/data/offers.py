@@ -7,6 +7,7 @@ import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints
 from choicescope.data.budgets import BudgetChoices, significant
+from choicescope.data.discrete import DiscreteChoices
 from choicescope.data.pairs import Group, Pairs, alike_subjects, ranked
 
 
@@ -38,6 +39,22 @@ class Offers:
             pairs = Pairs(*ranked(*self.lotteries(menus)), sides, starts)
             found.append(Group(pairs, subjects, answers))
         return found
+
+
+def discrete_offers(choices: DiscreteChoices, rows: Ints) -> Offers:
+    assert choices.prizes is not None and choices.probabilities is not None
+    prizes, probabilities = choices.prizes[rows], choices.probabilities[rows]
+    keys = np.concatenate([prizes, probabilities], axis=2).reshape(len(rows), -1)
+    _, first, menu = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+
+    def lotteries(menus: Ints) -> tuple[Floats, Floats]:
+        offered = choices.offered[rows[first[menus]]] >= 0
+        return prizes[first[menus]][offered], probabilities[first[menus]][offered]
+
+    unmirrored = np.zeros(len(rows), dtype=bool)
+    return Offers(
+        rows, menu, choices.chosen[rows], unmirrored, choices.sizes[rows[first]], lotteries
+    )
 
 
 def budget_offers(choices: BudgetChoices, rows: Ints, steps: int) -> Offers:

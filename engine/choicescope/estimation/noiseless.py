@@ -59,9 +59,11 @@ def noise_vanishes(likelihood: Likelihood, best: Maxima, choosers: Ints) -> Bool
     """
     sharper = best.point[:, choosers]
     not_coin = Frame(likelihood, sharper, choosers).start[-1] > 0
+    # Beyond this, the arithmetic cannot place a tie finely enough for the climb to tell.
+    exact = np.median(np.abs(likelihood.model.index(likelihood.battery, sharper)[-1]), axis=0) > 1e9
     sharper[-1] += 3
     found = likelihood.climb(sharper, choosers, 1e-9, hold=-1)
-    return np.asarray(not_coin & (found.value > best.value[choosers] - 1e-6))
+    return np.asarray(not_coin & (exact | (found.value > best.value[choosers] - 1e-6)))
 
 
 def noisiest_plausible(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.compare_models.classifying import Fitted
-from choicescope.analyses.welfare.figures import _density, distributions
+from choicescope.analyses.welfare.figures import density, distributions
 from choicescope.analyses.welfare.findings import status_doubt
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.arrays import Floats
@@ -78,4 +78,4 @@ def _curve(values: Floats, top: float, measure: str, label: str, colour: int) ->
     median = Rule("x", float(np.median(values)), colour=colour)
     if values.std() <= 1e-9 * top:
         return [replace(median, label=label)]
-    return [replace(_density(values, top, measure == "rwc"), label=label, colour=colour), median]
+    return [replace(density(values, top, measure == "rwc"), label=label, colour=colour), median]

@@ -50,7 +50,7 @@ def distributions(
             heights, edges = np.histogram(values, bins, (0, top), density=True)
             marks: list[Mark] = [Bars(edges, heights, colour=5)]
             if values.std() > 1e-9 * top:
-                marks.append(_density(values, top, mirror_top=measure == "rwc"))
+                marks.append(density(values, top, mirror_top=measure == "rwc"))
             marks.append(Rule("x", float(np.median(values)), colour=INK))
             title = f"{measure.upper()} at α = {alpha:g}: median {number(np.median(values))}"
             panels.append(Panel(title, _axis(measure, settings), Axis("Density"), tuple(marks)))
@@ -63,7 +63,7 @@ def distributions(
     return Figure("distributions", "How costs are distributed", tuple(panels), caption, doubts)
 
 
-def _density(values: Floats, top: float, mirror_top: bool) -> Line:
+def density(values: Floats, top: float, mirror_top: bool) -> Line:
     quartiles = np.quantile(values, [0.25, 0.75])
     spread = min(values.std(ddof=1), (quartiles[1] - quartiles[0]) / 1.34 or np.inf)
     width = max(0.9 * spread * len(values) ** -0.2, top / 200)  # Silverman's rule

@@ -7,12 +7,14 @@ import numpy as np
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.arrays import Bools, Ints
 from choicescope.data.budgets import BudgetChoices
+from choicescope.data.discrete import DiscreteChoices
 from choicescope.data.lotteries import LotteryChoices
-from choicescope.data.offers import Offers, budget_offers
+from choicescope.data.offers import Offers, budget_offers, discrete_offers
 from choicescope.data.pairs import Group, group_subjects
 from choicescope.errors import DataError, SettingsError
 
-Choices = LotteryChoices | BudgetChoices
+MenuChoices = BudgetChoices | DiscreteChoices
+Choices = LotteryChoices | MenuChoices
 
 MOST_PAIRS = 5000  # distinct pairs of one subject
 MOST_ALTERNATIVES = (50_000, 4_000_000)  # in one subject's distinct menus, and in everyone's
@@ -42,7 +44,12 @@ def prepare(choices: Choices, settings: WelfareSettings) -> Inputs:
         _check_size(choices, widest.subjects[0], len(widest.repeats), MOST_PAIRS, "distinct pairs")
         return Inputs(groups, answered, choices.right == 0.5)
 
-    _check_budgets(choices, settings)
+    if settings.link != "logit" or settings.tremble:
+        raise SettingsError("Menus of many alternatives take the logit link, and no tremble.")
+    if isinstance(choices, BudgetChoices):
+        _check_budgets(choices, settings)
+    else:
+        _check_prizes(choices, settings)
     offers = offers_of(choices, settings)
     subject = choices.subject[offers.rows]
     own = np.unique(np.column_stack([subject, offers.menu]), axis=0)
@@ -56,8 +63,10 @@ def prepare(choices: Choices, settings: WelfareSettings) -> Inputs:
     return Inputs(offers.groups(subject), answered, np.zeros_like(answered))
 
 
-def offers_of(choices: BudgetChoices, settings: WelfareSettings, only: int | None = None) -> Offers:
+def offers_of(choices: MenuChoices, settings: WelfareSettings, only: int | None = None) -> Offers:
     rows = choices.answered & (True if only is None else choices.subject == only)
+    if isinstance(choices, DiscreteChoices):
+        return discrete_offers(choices, np.flatnonzero(rows))
     return budget_offers(choices, np.flatnonzero(rows), settings.steps)
 
 
@@ -82,24 +91,28 @@ def _check_budgets(choices: BudgetChoices, settings: WelfareSettings) -> None:
         raise DataError(
             "Welfare costs need budgets over the payouts of two states, with a column prob1."
         )
-    if settings.link != "logit" or settings.tremble:
-        raise SettingsError("Menus of many alternatives take the logit link, and no tremble.")
     tops = choices.income[:, None] / choices.prices + settings.wealth
     smallest = 1000 * max(PRIZES[0], tops.max() / WIDEST_PRIZE_RATIO)
     if (wrong := ((tops > PRIZES[1]) | (tops < smallest)).sum(axis=1) > 0).any():
         raise DataError(f"A budget is too large or too small in {choices.where(wrong)}. {LIMITS}")
 
 
-def _check_prizes(choices: LotteryChoices, settings: WelfareSettings) -> None:
+def _check_prizes(choices: LotteryChoices | DiscreteChoices, settings: WelfareSettings) -> None:
+    prizes, probabilities = choices.prizes, choices.probabilities
+    if prizes is None or probabilities is None:
+        raise DataError(
+            "Welfare costs need each alternative's lottery, in columns a1, p1 and so on."
+        )
     model, wealth = settings.choice_model(), settings.wealth
-    totals = np.where(choices.probabilities > 0, choices.prizes + wealth, 0.0)
+    totals = np.where(probabilities > 0, prizes + wealth, 0.0)
 
     def refuse(cells: Bools, problem: str, advice: str) -> None:
         if cells.any():
             row, side, slot = np.argwhere(cells)[0]
+            letter = "LR"[side] if isinstance(choices, LotteryChoices) else ""
             raise DataError(
                 f"{problem} in {choices.where(cells.sum(axis=(1, 2)) > 0)}: column "
-                f"{'LR'[side]}a{slot + 1} holds {choices.prizes[row, side, slot]:g}. {advice}"
+                f"{letter}a{slot + 1} holds {prizes[row, side, slot]:g}. {advice}"
             )
 
     refuse(
@@ -110,7 +123,7 @@ def _check_prizes(choices: LotteryChoices, settings: WelfareSettings) -> None:
     )
     if model.noise.needs_positive:
         refuse(
-            (totals.sum(axis=2, keepdims=True) == 0) & (choices.probabilities > 0),
+            (totals.sum(axis=2, keepdims=True) == 0) & (probabilities > 0),
             "A lottery pays nothing for sure",
             "Luce's ratio needs positive utilities: add background wealth, or use another noise.",
         )

@@ -7,16 +7,16 @@ import pandas as pd
 
 from choicescope.analyses.welfare.alpha_view import costs_at
 from choicescope.analyses.welfare.findings import marked, money
-from choicescope.analyses.welfare.inputs import offers_of
+from choicescope.analyses.welfare.inputs import MenuChoices, offers_of
 from choicescope.arrays import Bools, Floats
-from choicescope.data.budgets import BudgetChoices
 from choicescope.estimation.multinomial import Multinomial
 from choicescope.results import Column, Finding, Page, Result, Selection, Table
 from choicescope.results.figures import INK, MUTED, Axis, Bars, Figure, Line, Panel, Points, Rule
 from choicescope.welfare.costs import TIE
 from choicescope.wording import counted
 
-SHARE = "Share spent on payout 2"
+# What tells a menu's alternatives apart, by the kind of data.
+POSITIONS = {"budgets": "Share spent on payout 2", "discrete": "Place in the menu"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Menu:
         return np.asarray(self.equivalents >= best - epsilon - TIE * abs(best))
 
 
-def _menus(choices: BudgetChoices, result: Result, place: int) -> list[Menu]:
+def _menus(choices: MenuChoices, result: Result, place: int) -> list[Menu]:
     settings, point = result.settings, result.arrays["point"][:, [place, place]]
     model, offers = settings.choice_model(), offers_of(choices, settings, place)
     battery = model.battery(offers.groups(choices.subject[offers.rows])[0].pairs, settings.wealth)
@@ -54,11 +54,12 @@ def _menus(choices: BudgetChoices, result: Result, place: int) -> list[Menu]:
         size = rule.sizes[menu]
         own = values[:, rule.starts[menu] :][:, :size][:, :: -1 if mirrored else 1]
         taken = size - 1 - chosen if mirrored else chosen
-        found.append(Menu(choices.row_number[row], np.linspace(0, 1, size), taken, *own))
+        position = np.linspace(0, 1, size) if choices.kind == "budgets" else np.arange(size) + 1.0
+        found.append(Menu(choices.row_number[row], position, taken, *own))
     return found
 
 
-def menu_choices(choices: BudgetChoices, result: Result, place: int) -> tuple[Table, Panel]:
+def menu_choices(choices: MenuChoices, result: Result, place: int) -> tuple[Table, Panel]:
     """A subject's choices against the fit, for their page."""
     frame = pd.DataFrame(
         {
@@ -71,24 +72,23 @@ def menu_choices(choices: BudgetChoices, result: Result, place: int) -> tuple[Ta
         }
         for number, menu in enumerate(_menus(choices, result, place), start=1)
     )
+    label = POSITIONS[choices.kind].lower()
     columns = {name: Column(name.capitalize()) for name in frame.columns}
     columns |= {
         name: Column(name.capitalize(), result.settings.currency) for name in ("shortfall", "stake")
     }
-    note = f"Chosen and best are the {SHARE.lower()}; the rest are certainty equivalents."
+    note = f"Chosen and best are the {label}; the rest are certainty equivalents."
     tips = tuple(f"Choice {row.choice}, row {row.row}" for row in frame.itertuples())
-    ends = np.array([0.0, 1.0])
+    ends = np.quantile(frame[["chosen", "best"]], [0, 1])
     marks = (
         Line(ends, ends, dashed=True, width=1, colour=MUTED),
         Points(frame["best"].to_numpy(), frame["chosen"].to_numpy(), tips=tips),
     )
-    panel = Panel(
-        "Choices against the fit", Axis("Best share, by the fit"), Axis("Share chosen"), marks
-    )
+    panel = Panel("Choices against the fit", Axis(f"Best {label}"), Axis("Chosen"), marks)
     return Table("choices", "Their choices", frame, columns, (note,)), panel
 
 
-def menu_detail(choices: BudgetChoices, result: Result, selection: Selection) -> Page:
+def menu_detail(choices: MenuChoices, result: Result, selection: Selection) -> Page:
     settings, subject, alpha = result.settings, selection["subject"], selection["alpha"]
     place, number = choices.subjects.index(subject), int(selection["choice"])
     epsilon = costs_at(result, alpha)["epsilon"][place]
@@ -97,9 +97,9 @@ def menu_detail(choices: BudgetChoices, result: Result, selection: Selection) ->
         text = f"Subject {subject} has {counted(len(menus), 'fitted choice')}."
         return Page(findings=(Finding(text, doubt=True),))
 
-    menu, x = menus[number - 1], Axis(SHARE)
+    menu, x = menus[number - 1], Axis(POSITIONS[choices.kind])
     inside, wider, best = menu.within(epsilon), menu.within(2 * epsilon), menu.equivalents.max()
-    half = (menu.position[1] - menu.position[0]) / 2
+    half = np.ptp(menu.position[:2]) / 2 or 0.5
     edges, taken = np.append(menu.position - half, menu.position[-1] + half), [menu.chosen]
     region = (
         Line(menu.position, menu.equivalents, colour=MUTED),
