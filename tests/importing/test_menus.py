@@ -59,7 +59,7 @@ def test_data_read_back_from_their_frame_and_from_a_project(read, text, tmp_path
     project.save(tmp_path / "p.choicescope")
     for again in (
         read_data(data.to_frame()),
-        open_project(tmp_path / "p.choicescope").[0].data,
+        open_project(tmp_path / "p.choicescope").data_sets[0].data,
     ):
         pd.testing.assert_frame_equal(again.to_frame(), data.to_frame())
 
@@ -75,7 +75,7 @@ def test_data_read_back_from_their_frame_and_from_a_project(read, text, tmp_path
         (RANKED, "y,0,2", "x,0,2", "in its menu twice.*trial"),
         (RANKED, "1,B,x,0,1\n", "", "alone in its menu"),
         (RANKED, "y,0,2", "y,0,3", "contradicts itself.*same rank"),
-        (RANKED, "B,x,0,1", "B,x,0,5", "contradicts itself.*x < y < z < x"),
+        (RANKED, "B,x,0,1", "B,x,0,5", "contradicts itself.*y < z < x < y"),
         (RANKED, "rank", "place", "how its alternatives are ordered"),
         (CUTS, "x,,", "x,,0.5", "same threshold"),
         (GAMBLES, "3,0.5", "3,0.3", "sum to 0.8"),
