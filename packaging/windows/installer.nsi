@@ -121,9 +121,9 @@ Section Uninstall
     Delete "$INSTDIR\uninstall-choicescope.exe"
     RMDir "$INSTDIR"
 
-    ; The shortcut and the keys belong to the copy that was installed last.
+    ; The shortcut and the keys stay if they belong to another copy, which is still there.
     ReadRegStr $0 HKCU "${ENTRY}" InstallLocation
-    ${If} $0 == $INSTDIR
+    ${IfNot} ${FileExists} "$0\choicescope-app.exe"
         Delete "$SMPROGRAMS\Choicescope.lnk"
         DeleteRegKey HKCU "Software\Classes\${TYPE}"
         ReadRegStr $0 HKCU "Software\Classes\.choicescope" ""
