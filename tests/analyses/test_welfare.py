@@ -55,6 +55,7 @@ def test_the_currency_scales_money_and_nothing_else(messy, model, rate):
     expected = one.table("welfare").copy()
     expected[MONEY] *= rate
     assert_frame_equal(other.table("welfare"), expected, rtol=1e-9)
+    assert_frame_equal(one.table("relations"), other.table("relations"))
     one, other = one.table("subjects"), other.table("subjects")
     np.testing.assert_array_equal(one["gamma"], other["gamma"])
     np.testing.assert_allclose(other["mu"], (one["mu"] * rate ** (1 - one["gamma"])).fillna(0))

@@ -15,18 +15,18 @@ def tables(n):
     awc, rwc, ddor, mu = np.random.default_rng(n).random((4, n))
     ids = [f"s{i}" for i in range(n)]
     return (
-        pd.DataFrame({"subject": ids, "ddor": ddor, "mu": np.exp(mu + awc)}),
+        pd.DataFrame({"subject": ids, "ddor": ddor, "mu_rescaled": np.exp(mu + awc)}),
         pd.DataFrame({"subject": ids, "alpha": 0.95, "awc": awc, "rwc": rwc}),
     )
 
 
 def test_extreme_noise_counts_in_tau_and_is_named_under_the_figure():
     subjects, costs = tables(60)
-    subjects.loc[:4, "mu"] = [0, 0, 1e30, np.inf, np.nan]
+    subjects.loc[:4, "mu_rescaled"] = [0, 0, 1e30, np.inf, np.nan]
     costs.loc[4, ["awc", "rwc"]] = np.nan
     page = relations(subjects, costs, WelfareSettings())
     row = page.table("relations").set_index(["measure", "against"]).loc["AWC", "noise"]
-    expected = stats.kendalltau(subjects["mu"].drop(4), costs["awc"].drop(4))
+    expected = stats.kendalltau(subjects["mu_rescaled"].drop(4), costs["awc"].drop(4))
     assert (row["subjects"], row["tau"], row["p_value"]) == pytest.approx((59, *expected))
     measures, noise = page.figures
     assert len(measures.panels[0].marks[0].names) == 59
@@ -41,7 +41,9 @@ def test_extreme_noise_counts_in_tau_and_is_named_under_the_figure():
 def test_few_or_all_perfect_subjects_have_no_correlation(n, figures):
     subjects, costs = tables(n)
     page = relations(
-        subjects.assign(mu=0.0, ddor=1.0), costs.assign(awc=0.0, rwc=0.0), WelfareSettings()
+        subjects.assign(mu_rescaled=0.0, ddor=1.0),
+        costs.assign(awc=0.0, rwc=0.0),
+        WelfareSettings(),
     )
     assert (len(page.figures), page.findings) == (figures, ())
     assert page.table("relations")["tau"].isna().all()

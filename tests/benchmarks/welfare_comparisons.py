@@ -102,7 +102,7 @@ def band():
     result = cs.analyse_welfare(data, cs.WelfareSettings(alphas=(0.95,), bootstrap=0), JOB)
     subjects, random = result.table("subjects"), JOB.random("samples")
     frame = result.table("welfare").assign(
-        ddor=subjects["ddor"], mu=np.log(subjects["mu"].where(subjects["mu"] > 0))
+        ddor=subjects["ddor"], mu=np.log(subjects["mu_rescaled"].where(subjects["mu_rescaled"] > 0))
     )
     for pair in (
         ("awc", "rwc"),

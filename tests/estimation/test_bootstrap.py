@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import choicescope as cs
+from choicescope.analyses.welfare.sample import fit_sample
 from choicescope.data.pairs import group_subjects
 from choicescope.estimation.bootstrap import refit, resample, starter
 from choicescope.estimation.likelihood import Likelihood
@@ -9,6 +10,8 @@ from choicescope.estimation.logit import Logit
 from choicescope.estimation.search import highest, search
 from choicescope.estimation.subjects import fit_group
 from choicescope.preferences.battery import Battery
+from choicescope.welfare.costs import find_stakes
+from choicescope.welfare.intervals import Refits
 from lottery_samples import analyse, named_model, simulated
 
 
@@ -60,3 +63,31 @@ def test_a_perfect_subjects_interval_is_not_a_point(how):
     assert (costs["status"] == "perfect").all()
     assert not costs[["awc", "awc_low", "rwc", "rwc_low"]].to_numpy().any()
     assert (costs[["awc_high", "rwc_high"]] > 0).all(axis=None)
+
+
+@pytest.mark.parametrize("draws", [3, 200])
+def test_the_uncorrected_interval_is_the_costs_range_over_the_likelihood_region(draws):
+    choices, settings = (
+        cs.read_lotteries(simulated(subjects=4).table("choices")),
+        cs.WelfareSettings(alphas=0.95),
+    )
+    model, job = settings.choice_model(), cs.Job()
+    (fit,) = fit_sample(choices, settings, job).fits
+    refits = Refits(model, fit, np.arange(4), settings.rule(), job)
+    found = refits.profile(refits.draw(choices.subjects, draws, "model", 1)[0], np.zeros(4))[
+        :, 0, 0
+    ]
+    likelihood = Likelihood(model, fit.battery, fit.group.counts, job)
+    for i in range(4):
+        offsets = np.reshape(np.meshgrid(np.linspace(-1, 1, 200), np.linspace(-2, 2, 200)), (2, -1))
+        cells = fit.point[:, [i]] + offsets
+        values = likelihood.at(cells, np.full(cells.shape[1], i))[0]
+        inside = cells[:, values > fit.columns["loglik"][i] - 1.92]
+        awc = find_stakes(model, fit.battery, inside).costs(settings.rule()).awc
+        assert found[:, i] == pytest.approx([awc.min(), awc.max()], rel=0.06)
+
+
+def test_intervals_hold_their_estimates_under_a_fixed_tremble():
+    frame = simulated(subjects=12, pairs=20, noise=5).table("choices")
+    costs = analyse(frame, bootstrap=30, tremble=True, fix="tremble=0.1").table("welfare")
+    assert costs["rwc"].between(costs["rwc_low"], costs["rwc_high"]).all()

@@ -108,6 +108,46 @@ def test_a_perfect_subject_gets_the_range_between_two_thresholds():
     assert not result.table("welfare")[["epsilon", "awc", "rwc"]].to_numpy().any()
 
 
+def test_perfect_subjects_count_in_the_median():
+    answers = {"a": "LLLLLLLRRR", "b": "LLLLLLLRRR", "c": "LLRLRRRRRR"}
+    assert "γ = 0.823" in repr(analyse(frame_of(HOLT_LAURY, **answers)))  # 0.6762 to 0.9706
+
+
+def test_a_price_list_for_losses_gives_the_range_of_loss_aversion():
+    pairs = [([(0, 1)], [(6, 0.5), (-loss, 0.5)]) for loss in range(2, 8)]
+    options = {"model": "cpt", "weighting": "none", "fix": "gamma=0"}
+    row = analyse(frame_of(pairs, a="RRLLLL"), **options).table("subjects").iloc[0]
+    assert list(row[["loss_aversion_low", "loss_aversion_high"]]) == pytest.approx(
+        [1.5, 2], abs=1e-4
+    )
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"utility": "cara"}, {"utility": "expo-power"}, {"noise": "ce"}]
+)
+def test_fixing_mu_at_its_estimate_changes_nothing(options):
+    frame = simulated(subjects=1).table("choices")
+    free = analyse(frame, **options).table("subjects").iloc[0]
+    fixed = analyse(frame, **options, fix=f"mu={free['mu']:.15g}").table("subjects").iloc[0]
+    assert list(fixed[["loglik", "ddor"]]) == pytest.approx(
+        list(free[["loglik", "ddor"]]), rel=1e-5
+    )
+
+
+def test_wealth_changes_nothing_under_cara():
+    frame = simulated(subjects=3).table("choices")
+    poor, rich = (analyse(frame, utility="cara", wealth=w).table("welfare") for w in (0, 1e6))
+    assert poor.equals(rich)
+
+
+def test_traces_of_rounding_in_probabilities_change_nothing():
+    frame = frame_of(HOLT_LAURY, a="LLLLLLLRLR").assign(La3=0.0, Lp3=0.0)
+    traced = frame.astype(dict.fromkeys(frame.filter(regex="^[LR]p"), "float32"))
+    traced = traced.astype(dict.fromkeys(frame.filter(regex="^[LR]p"), float))
+    traced["Lp3"] = [7e-9, -3e-17] * 5
+    assert analyse(traced).table("welfare").equals(analyse(frame).table("welfare"))
+
+
 def test_one_indifference_pins_gamma_and_leaves_no_noise():
     row = analyse(frame_of(HOLT_LAURY, a="LLLLLIRRRR")).table("subjects").iloc[0]
     assert (row["status"], row["mu"], row["indifferent"]) == ("at_bound", 0, 1)
@@ -132,11 +172,11 @@ def test_odd_subjects_get_a_status_and_stop_no_one():
     result = analyse(frame_of(HOLT_LAURY, **answers), bootstrap=20)
     found = result.table("subjects").set_index("subject")
     assert list(found["status"]) == [
-        "uninformative", "ok", "uninformative", "perfect", "uninformative", "uninformative"
+        "uninformative", "ok", "uninformative", "uninformative", "uninformative", "uninformative"
     ]  # fmt: skip
     assert list(found["missing"]) == [0, 0, 10, 9, 0, 9]
     assert found["note"]["none"] == "no choices"
-    assert "cannot identify" in found["note"]["tiny"]
+    assert found["note"][["one", "tiny"]].str.contains("cannot identify").all()
     costs = result.table("welfare").set_index("subject").drop(columns="status")
     assert np.isfinite(costs.drop("none")).all(axis=None)
     assert costs.loc["none", "awc"].isna().all()

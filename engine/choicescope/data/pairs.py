@@ -82,6 +82,9 @@ def ranked(prizes: Floats, probabilities: Floats) -> tuple[Floats, Floats]:
         order = np.argsort(prizes, axis=1, kind="stable")
         return np.take_along_axis(prizes, order, 1), np.take_along_axis(values, order, 1)
 
+    # Single precision and subtraction leave traces, which would break ties or pass for outcomes.
+    typed = np.round(probabilities, 4)
+    probabilities = np.where(np.abs(probabilities - typed) < 1e-7, typed, probabilities)
     prizes, probabilities = rising(np.where(probabilities > 0, prizes, np.inf), probabilities)
     chances = np.cumsum(probabilities[:, ::-1], axis=1)[:, ::-1]
     chances = np.round(chances / chances[:, :1], 13)

@@ -25,7 +25,10 @@ def identifies(model: Model, battery: Battery) -> bool:
     points[0, 0] = np.clip(0.63, low[0, 0], high[0, 0])  # where small prizes still count
     points[0] = np.minimum(points[0], model.utility.zero_limit - 0.1)
     points[-1] = -np.log(np.abs(model.index(battery, points)[-1]).max(axis=0) + 1e-100)
-    slopes = model.log_odds(battery, points)[1][model.free].T
+    slopes = model.log_odds(battery, points)[1]
+    if model.fixed_mu is not None:
+        slopes[0] += model.log_unit(battery, points[0])[1] * slopes[-1]
+    slopes = slopes[model.free].T
     slopes /= np.maximum(np.linalg.norm(slopes, axis=2, keepdims=True), 1e-300)
     return bool(np.linalg.matrix_rank(slopes, tol=1e-8).max() == len(model.free))
 
@@ -44,11 +47,11 @@ def require_identified(model: Model, batteries: Iterable[Battery]) -> None:
     if not chances:
         reason = "no lottery has any risk"
     elif "loss_aversion" in names and not mixed:
-        reason = "no lottery mixes a gain with a loss. Fix loss_aversion at 1, or use RDU"
+        reason = "no lottery mixes a gain with a loss. Fix loss_aversion at 1"
     elif len(chances) == 1 and any(item.name in names for item in model.weighting.parameters):
         reason = (
             f"the only chance of a better prize is {min(chances):.4g}, and one probability "
-            "cannot show the shape of a weighting function. Use expected utility"
+            "cannot show the shape of a weighting function. Set weighting to none"
         )
     elif most_pairs < len(names):
         reason = f"no subject answered more than {counted(most_pairs, 'distinct pair')}"

@@ -93,8 +93,15 @@ class Frame:
         return moved
 
     def at(self, moved: Floats, fits: Ints | slice = slice(None)) -> tuple[Floats, Floats, Floats]:
-        anchor = None if self.anchor is None else self.anchor[fits]
-        return self.likelihood.at(moved, self.choosers[fits], anchor)
+        likelihood, choosers = self.likelihood, self.choosers[fits]
+        if self.anchor is not None:
+            return likelihood.at(moved, choosers, self.anchor[fits])
+        # With mu fixed in the data's money, the precision moves with the first parameter.
+        value, gradient, information = likelihood.at(self.leave(moved), choosers)
+        slope = likelihood.model.log_unit(likelihood.battery, moved[0])[1]
+        for array in (gradient, information, information.swapaxes(0, 1)):
+            array[0] += slope * array[-1]
+        return value, gradient, information
 
     def leave(self, moved: Floats, fits: Ints | slice = slice(None)) -> Floats:
         """The ordinary point with these coordinates."""
@@ -105,5 +112,5 @@ class Frame:
     def _log_span(self, point: Floats, fits: Ints | slice) -> Floats | float:
         model, battery = self.likelihood.model, self.likelihood.battery
         if self.anchor is None:
-            return 0.0
+            return -model.log_unit(battery, point[0])[0]
         return model.noise.log_span(model.utility, battery, model.tastes(point), self.anchor[fits])

@@ -13,28 +13,29 @@ ROUNDS = 5
 
 
 def perfect_range(likelihood: Likelihood, maxima: Maxima, choosers: Ints) -> tuple[Floats, Floats]:
-    """The lowest and highest first parameter that predict every choice, and a point between.
+    """The lowest and highest leading parameter that predict every choice, and a point between.
 
     Each round tries values between the furthest one known to be perfect and the next beyond it,
     with the other parameters free.
     """
     perfect = maxima.value[choosers] > likelihood.perfect_above[choosers, None]
-    firsts = np.where(perfect, maxima.point[0, choosers], np.nan)
+    row = likelihood.model.leading
+    firsts = np.where(perfect, maxima.point[row, choosers], np.nan)
     extremes = np.concatenate([np.nanargmin(firsts, axis=1), np.nanargmax(firsts, axis=1)])
     both = np.tile(choosers, 2)
     inside = maxima.point[:, both, extremes]
     known = inside[:, : len(choosers)].copy()
     frame = Frame(likelihood, known, choosers)
-    outside = np.concatenate([frame.low[0], frame.high[0]])
+    outside = np.concatenate([frame.low[row], frame.high[row]])
     for _ in range(ROUNDS):
-        tries = np.linspace(inside[0], outside, TRIES + 1)[1:].T
+        tries = np.linspace(inside[row], outside, TRIES + 1)[1:].T
         points, passed = _try(likelihood, inside, tries, both)
         furthest = np.where(passed, np.arange(TRIES), -1).max(axis=1)
         sides = np.arange(len(both))
         inside = np.where(furthest >= 0, points[:, sides, furthest], inside)
         outside = tries[sides, np.minimum(furthest + 1, TRIES - 1)]
-    middle, passed = _try(likelihood, known, inside[0].reshape(2, -1, 1).mean(axis=0), choosers)
-    ends = likelihood.model.estimates(likelihood.battery, inside)[0].reshape(2, -1)
+    middle, passed = _try(likelihood, known, inside[row].reshape(2, -1, 1).mean(axis=0), choosers)
+    ends = likelihood.model.estimates(likelihood.battery, inside)[row].reshape(2, -1)
     return ends, np.where(passed[:, 0], middle[:, :, 0], known)
 
 
@@ -44,9 +45,9 @@ def _try(
     owners = np.repeat(choosers, firsts.shape[1])
     frame = Frame(likelihood, np.repeat(near, firsts.shape[1], axis=1), owners)
     starts = frame.start
-    starts[0] = firsts.ravel()
+    starts[likelihood.model.leading] = firsts.ravel()
     starts[-1] = np.minimum(starts[-1], 6.0)  # with little noise there is no slope to follow
-    found = likelihood.climb(frame.leave(starts), owners, 1e-7, hold=0)
+    found = likelihood.climb(frame.leave(starts), owners, 1e-7, hold=likelihood.model.leading)
     passed = found.value > likelihood.perfect_above[owners]
     return found.point.reshape(-1, *firsts.shape), passed.reshape(firsts.shape)
 

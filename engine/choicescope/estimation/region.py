@@ -9,18 +9,26 @@ ROUNDS = 5
 SLACK = 1.01
 
 
-def region_edge(likelihood: Likelihood, top: Floats, toward: Floats, radius: float) -> Floats:
+def region_edge(
+    likelihood: Likelihood, top: Floats, toward: Floats, spokes: int, radius: float
+) -> Floats:
     """Points [parameter, chooser, ray] whose likelihood-ratio statistic is `radius` squared.
 
-    A ray runs from a chooser's estimate, `top`, through one of their points in `toward`. Where
-    it meets a bound it slides along it, and may end inside the region.
+    A ray runs from a chooser's estimate, `top`, through one of their points in `toward`, or in
+    one of `spokes` further directions. Where it meets a bound it slides along it, and may end
+    inside the region.
     """
     frame = Frame(likelihood, top, np.arange(top.shape[1]))
     summit = frame.at(frame.start)[0]
+    if frame.anchor is not None:  # from endless noise, the way to the edge is too long and flat
+        frame.start[-1] = np.maximum(frame.start[-1], -5)
+    compass = _compass(frame, spokes)
+    toward = frame.enter(toward.reshape(len(top), -1), frame.choosers.repeat(toward.shape[2]))
+    toward = np.concatenate([toward.reshape(*top.shape, -1), compass], axis=2)
 
     def trace(through: Floats, own: Ints) -> Floats:
         centre, low, high = frame.start[:, own], frame.low[:, own], frame.high[:, own]
-        direction = frame.enter(through, own) - centre
+        direction = through - centre
         direction[-1] = np.clip(direction[-1], -3, 3)  # a point with no noise is infinitely far
         # The root of the statistic is nearly linear along a ray, so secants close in quickly.
         # `inner` and `outer` hold the reach and the root on either side of the edge.
@@ -41,3 +49,16 @@ def region_edge(likelihood: Likelihood, top: Floats, toward: Floats, radius: flo
     block = block_size(likelihood.battery)
     parts = [slice(at, at + block) for at in range(0, len(owners), block)]
     return np.hstack([trace(flat[:, part], owners[part]) for part in parts]).reshape(toward.shape)
+
+
+def _compass(frame: Frame, spokes: int) -> Floats:
+    """[parameter, chooser, spoke]: points all round each estimate, spread as its errors are."""
+    free = frame.likelihood.model.free
+    information = frame.at(frame.start)[2][np.ix_(free, free)].T
+    strengths, axes = np.linalg.eigh(information + 0.1 * np.eye(len(free)))
+    root = (axes / np.sqrt(np.maximum(strengths, 0.1))[:, None]) @ axes.mT
+    directions = np.random.default_rng(0).standard_normal((len(free), spokes))
+    directions *= 2 / np.maximum(np.linalg.norm(directions, axis=0), 1e-9)
+    points = frame.start[:, :, None].repeat(spokes, axis=2)
+    points[free] += np.einsum("cij,js->ics", root, directions)
+    return points

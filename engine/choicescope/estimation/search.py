@@ -113,7 +113,7 @@ def make_grid(model: Model, battery: Battery, job: Job) -> Grid:
     count = bands * (plan.precisions * 2 // (bands + 1))
     levels = np.linspace(np.log(0.5) - most, sharpest, count, axis=1)
     if model.fixed_mu is not None:
-        levels, bands = np.full((len(gaps), 1), -np.log(model.fixed_mu)), 1
+        levels, bands = model.log_unit(battery, flat[0, :, None])[0] - np.log(model.fixed_mu), 1
 
     def by_region(values: Floats | Ints) -> Any:
         regions, inside = mesh.shape[1:]

@@ -71,17 +71,23 @@ def fit_group(model: Model, group: Group, battery: Battery, job: Job) -> GroupFi
 
     gain = loglik - likelihood.rule.at_random(group.repeats)
     coin_p = chdtrc(max(len(model.free), 1), np.maximum(2 * gain, 0))
-    bounds = [_bounds(model, curvature, i) for i in range(len(perfect))]
-    verdicts = [
-        ("perfect", ["every choice is predicted, so mu is 0"])
-        if perfect[i]
-        else ("at_bound", [*bounds[i], ONLY_TIES if quiet[i] else ONLY_TREMBLES])
-        if noiseless[i]
-        else _verdict(
-            bounds[i], _doubts(curvature, i, identified, coin_p[i]), curvature.at_limit[i]
-        )
-        for i in range(len(perfect))
-    ]
+    verdicts = []
+    for i in range(len(perfect)):
+        doubts = ["no better than coin flips"] if coin_p[i] > COIN_LEVEL and not perfect[i] else []
+        if not identified:
+            doubts.append("the pairs answered cannot identify the model")
+        elif not noiseless[i]:
+            doubts += _flatness(curvature, i)
+        if perfect[i]:
+            status, reasons = "perfect", ["every choice is predicted, so mu is 0"]
+        else:
+            reasons = _bounds(model, curvature, i)
+            reasons += [ONLY_TIES if quiet[i] else ONLY_TREMBLES] if noiseless[i] else []
+            status = "at_bound" if reasons else "ok"
+        # Doubts outrank a bound, except where the estimate is only a limit and not a point.
+        if doubts and (perfect[i] or not curvature.at_limit[i]):
+            status = "uninformative"
+        verdicts.append((status, reasons + doubts))
     names = [item.name for item in model.parameters]
     estimates = model.estimates(battery, point)
     estimates[np.ix_(model.free[:-1], perfect)] = np.nan
@@ -89,8 +95,9 @@ def fit_group(model: Model, group: Group, battery: Battery, job: Job) -> GroupFi
     columns: dict[str, Floats | list[str]] = {"status": [status for status, _ in verdicts]}
     for name, estimate, error in zip([*names, "mu"], estimates, errors, strict=True):
         columns |= {name: estimate, f"{name}_se": error}
+    columns["mu_rescaled"] = np.where(noiseless, 0.0, np.exp(-point[-1]))
     columns |= {"loglik": loglik + 0.0, "coin_p_value": coin_p}
-    columns |= {f"{names[0]}_low": ends[0], f"{names[0]}_high": ends[1]}
+    columns |= {f"{names[model.leading]}_low": ends[0], f"{names[model.leading]}_high": ends[1]}
     return GroupFit(
         group,
         battery,
@@ -119,21 +126,10 @@ def _bounds(model: Model, curvature: Curvature, i: int) -> list[str]:
     return bounds
 
 
-def _doubts(curvature: Curvature, i: int, identified: bool, coin_p: float) -> list[str]:
-    doubts = ["no better than coin flips"] if coin_p > COIN_LEVEL else []
-    if not identified:
-        doubts.append("the pairs answered cannot identify the model")
-    elif curvature.flat[i] or curvature.at_low[-1, i]:
-        doubts.append("the likelihood is flat")
-    elif not curvature.stationary[i]:
-        doubts.append("the likelihood rises along a ridge without a peak")
-    return doubts
-
-
-def _verdict(bounds: list[str], doubts: list[str], at_limit: bool) -> tuple[str, list[str]]:
-    """Doubts outrank a bound, except where the estimate is only a limit and not a point."""
-    status = "uninformative" if doubts and not at_limit else "at_bound" if bounds else "ok"
-    return status, bounds + doubts
+def _flatness(curvature: Curvature, i: int) -> list[str]:
+    if curvature.flat[i] or curvature.at_low[-1, i]:
+        return ["the likelihood is flat"]
+    return [] if curvature.stationary[i] else ["the likelihood rises along a ridge without a peak"]
 
 
 def collect(fits: list[GroupFit], count: int) -> pd.DataFrame:

@@ -74,7 +74,7 @@ def _slots(table: SourceTable, side: str) -> list[tuple[str, str]]:
 def _outcome(table: SourceTable, amount: str, probability: str) -> tuple[Floats, Floats]:
     prizes = table.numbers(amount, optional=True)
     chances = table.numbers(probability, optional=True)
-    if (wrong := (chances < 0) | (chances > 1 + SUM_TOLERANCE)).any():
+    if (wrong := (chances < -1e-7) | (chances > 1 + SUM_TOLERANCE)).any():
         table.refuse(
             probability,
             wrong,

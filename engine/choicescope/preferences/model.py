@@ -70,10 +70,22 @@ class Model:
         """The rows of a point that are estimated."""
         return np.flatnonzero([*(item.free for item in self.parameters), self.fixed_mu is None])
 
+    @property
+    def leading(self) -> int:
+        """The first parameter that is estimated, for which perfect subjects get a range."""
+        return next((row for row, item in enumerate(self.parameters) if item.free), 0)
+
     def battery(self, pairs: Pairs, wealth: float = 0.0) -> Battery:
         """A value that is fixed in the data's money rules out measuring money in another unit."""
         fixed = any(item.per_money and not item.free and item.low for item in self.parameters)
-        return Battery(pairs, wealth, rescale=not fixed and self.fixed_mu is None)
+        if self.utility.shift_free and not self.noise.needs_positive:
+            wealth = max(0.0, -float(pairs.prizes.min()))  # more would only narrow the range
+        return Battery(pairs, wealth, rescale=not fixed)
+
+    def log_unit(self, battery: Battery, first: Floats) -> tuple[Floats, float]:
+        """ln of mu in the data's money over mu in the battery's, and its slope by `first`."""
+        constant, slope = np.log(battery.unit) * np.array(self.noise.degree(self.utility))
+        return constant + slope * first, slope
 
     def kink(self, battery: Battery) -> float | None:
         """The first parameter's value at which the likelihood bends, and may well peak."""
@@ -99,7 +111,7 @@ class Model:
         count = len(self.utility.parameters)
         rows[:count] = self.utility.rescaled(1 / battery.unit, *rows[:count])
         with np.errstate(divide="ignore"):
-            precision = self.noise.log_unit(self.utility, battery.unit, rows[:count]) - np.log(mu)
+            precision = self.log_unit(battery, rows[0])[0] - np.log(mu)
         searched = [item.to_search(row) for item, row in zip(self.parameters, rows, strict=True)]
         return np.array([*searched, np.minimum(precision, NOISELESS)])
 
@@ -107,7 +119,7 @@ class Model:
         """The inverse of `point`: each of `parameters`, then mu."""
         rows, tastes = self.preferences(point), self.tastes(point)
         rows[: len(tastes)] = self.utility.rescaled(battery.unit, *tastes)
-        mu = np.exp(self.noise.log_unit(self.utility, battery.unit, tastes) - point[-1])
+        mu = np.exp(self.log_unit(battery, point[0])[0] - point[-1])
         return np.array([*rows, np.where(point[-1] < NOISELESS, mu, 0.0)])
 
     def index(self, battery: Battery, point: Floats, anchor: Ints | None = None) -> Floats:

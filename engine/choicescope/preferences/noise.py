@@ -37,9 +37,9 @@ class Noise(ABC):
         """The log of the natural size of what mu divides."""
         return 0.0
 
-    def log_unit(self, utility: Utility, unit: float, tastes: Sequence[Floats]) -> Floats | float:
-        """The log of the factor that takes mu from money in `unit`s to the data's own money."""
-        return 0.0
+    def degree(self, utility: Utility) -> tuple[float, float]:
+        """(a, b): multiplying money by k multiplies mu by k^(a + b * the first parameter)."""
+        return 0.0, 0.0
 
 
 class Fechner(Noise):
@@ -66,13 +66,8 @@ class Fechner(Noise):
         u = utility.values(battery.prizes[[0, 1, -1], None], *tastes)[0]
         return np.asarray(np.log(u[-1] - np.where(anchor, u[1], u[0])))
 
-    def log_unit(self, utility: Utility, unit: float, tastes: Sequence[Floats]) -> Floats | float:
-        if unit == 1:
-            return 0.0
-        prizes = np.array([[1e-3], [1.0]])
-        inside = utility.values(prizes, *tastes)[0]
-        outside = utility.values(prizes * unit, *utility.rescaled(unit, *tastes))[0]
-        return np.asarray(np.log((outside[1] - outside[0]) / (inside[1] - inside[0])))
+    def degree(self, utility: Utility) -> tuple[float, float]:
+        return 1.0, utility.degree_slope
 
 
 class OnEquivalents(Noise):
@@ -87,8 +82,8 @@ class OnEquivalents(Noise):
     ) -> float:
         return float(np.log(battery.top))
 
-    def log_unit(self, utility: Utility, unit: float, tastes: Sequence[Floats]) -> float:
-        return float(np.log(unit))
+    def degree(self, utility: Utility) -> tuple[float, float]:
+        return 1.0, 0.0
 
 
 class Contextual(Noise):

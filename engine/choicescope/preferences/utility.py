@@ -18,6 +18,9 @@ class Utility(ABC):
     parameters: tuple[Parameter, ...]
     # From this value of the first parameter up, u(0) is minus infinity.
     zero_limit: float = np.inf
+    # Multiplying money by k multiplies utility by k^(1 + degree_slope * the first parameter).
+    degree_slope = -1.0
+    shift_free = False  # adding a constant to all prizes changes no preference
 
     @abstractmethod
     def values(self, prizes: Floats, *parameters: Floats) -> tuple[Floats, Floats]:
@@ -91,6 +94,8 @@ class Cara(Utility):
     """(1 - exp(-a x)) / a, and x at a = 0."""
 
     parameters = (_absolute_aversion("cara_a", "Absolute risk aversion A"),)
+    degree_slope = 0.0
+    shift_free = True
 
     def values(self, prizes: Floats, *parameters: Floats) -> tuple[Floats, Floats]:
         a = parameters[0] + 1e-100
@@ -147,6 +152,7 @@ class LossAverse(Utility):
 
     def __init__(self, gains: Utility) -> None:
         self.gains, self.zero_limit = gains, gains.zero_limit
+        self.degree_slope = gains.degree_slope
         own = Parameter("loss_aversion", "Loss aversion λ", 0.1, 10, (0.01, 100), "log", neutral=1)
         self.parameters = (*gains.parameters, own)
 

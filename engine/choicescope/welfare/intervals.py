@@ -25,7 +25,8 @@ INTERVAL_LABELS = {"profile": "Profile likelihood, bias-corrected", "percentile"
 TASK_CELLS = 500_000  # pairs times draws in one task: enough to share a grid and the last steps
 ERROR_DRAWS = 200  # behind a standard error, which they give to about 5%
 RADIUS = 1.959964
-RAYS_IN_A_PLANE = 128  # enough for two parameters; more than two use every draw
+# The rays toward refits and the evenly spread ones: for two parameters, and for more.
+RAYS_IN_A_PLANE, RAYS = (48, 80), (1000, 250)
 
 # How often the intervals held the true AWC and RWC at alpha 0.95, by model, kind of interval and
 # kind of resampling. tests/benchmarks/welfare_coverage.py measures these.
@@ -114,11 +115,10 @@ class Refits:
 
     def profile(self, points: Floats, bias: Floats) -> Floats:
         """[low or high, awc or rwc, alpha, member]."""
-        if len(self.model.free) <= 2:
-            points = points[:, :, :RAYS_IN_A_PLANE]
+        drawn, spokes = RAYS_IN_A_PLANE if len(self.model.free) <= 2 else RAYS
         top, counts = self.fit.source[:, self.members], self.fit.group.only(self.members).counts
         likelihood = Likelihood(self.model, self.fit.battery, counts, self.job)
-        edge = region_edge(likelihood, top, points, RADIUS)
+        edge = region_edge(likelihood, top, points[:, :, :drawn], spokes, RADIUS)
         edge[-1] -= bias[:, None]
         costs = self.costs(np.concatenate([edge, top[:, :, None]], axis=2))
         return np.array([costs.min(axis=3), costs.max(axis=3)])
@@ -137,6 +137,9 @@ def cost_intervals(
         points, drawn = refits.draw(ids, plan.draws, plan.resampling, costed)
         ends = np.quantile(drawn, [0.025, 0.975], axis=3)
         ends[0][..., fit.quiet[members]] = 0.0
+        if plan.kind == "profile" and not profiled.all():
+            estimate = refits.costs(fit.point[:, members, None])[..., 0]
+            ends = np.array([np.minimum(ends[0], estimate), np.maximum(ends[1], estimate)])
         if profiled.any():
             correct = model.fixed_mu is None and not plan.rule.actual
             bias = refits.bias(points) if correct else np.zeros(len(members))

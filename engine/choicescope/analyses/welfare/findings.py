@@ -44,18 +44,12 @@ def headline(costs: pd.DataFrame, settings: WelfareSettings) -> tuple[Finding, .
 def describe(
     choices: Choices, subjects: pd.DataFrame, settings: WelfareSettings
 ) -> tuple[Finding, ...]:
-    medians = [
-        f"{item.label[0].lower()}{item.label[1:]} = {number(subjects[item.name].median())}"
-        for item in settings.choice_model().parameters
-        if item.free and subjects[item.name].count()
-    ]
     picks = "picked" if settings.actual else "is expected to pick"
     best = "better lottery" if choices.kind == "lotteries" else "best alternative"
     found = [
         Finding(
             f"The median subject {picks} the {best} in "
-            f"{subjects['ddor'].median():.0%} of choices (DDoR)."
-            + (f" Median estimates: {listed(medians)}." if medians else "")
+            f"{subjects['ddor'].median():.0%} of choices (DDoR)." + _medians(subjects, settings)
         ),
         Finding(f"{settings.describe_model()}, fitted to each subject: {choices.summary()}."),
         *map(Finding, _variants(settings)),
@@ -68,6 +62,23 @@ def describe(
         )
         found.append(Finding(text, doubt=True))
     return (*found, *(Finding(note, doubt=True) for note in choices.notes))
+
+
+def _medians(subjects: pd.DataFrame, settings: WelfareSettings) -> str:
+    model = settings.choice_model()
+    leading = model.parameters[model.leading]
+    middles = (subjects[f"{leading.name}_low"] + subjects[f"{leading.name}_high"]) / 2
+    filled = subjects.fillna({leading.name: middles})
+    medians = [
+        f"{item.label[0].lower()}{item.label[1:]} = {number(filled[item.name].median())}"
+        for item in model.parameters
+        if item.free and filled[item.name].count()
+    ]
+    text = f" Median estimates: {listed(medians)}." if medians else ""
+    if medians and middles.count():
+        text += f" A perfect subject counts at the middle of their range of {leading.symbol}"
+        text += ", and not in the other medians." if len(medians) > 1 else "."
+    return text
 
 
 def _variants(settings: WelfareSettings) -> list[str]:

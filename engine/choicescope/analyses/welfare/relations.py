@@ -14,6 +14,8 @@ from choicescope.results.figures import INK, Axis, Band, Figure, Line, Mark, Pan
 from choicescope.wording import counted, listed
 
 SYMBOLS = {"awc": "AWC", "rwc": "RWC", "ddor": "DDoR", "mu": "noise"}
+# On the paper's scale, a change of currency would move each subject's μ by a different factor.
+COLUMNS = {"mu": "mu_rescaled"}
 MEASURES = (("awc", "rwc"), ("ddor", "awc"), ("ddor", "rwc"))  # x, then y
 NOISE = (("mu", "awc"), ("mu", "rwc"), ("mu", "ddor"))
 FEWEST = 3  # subjects
@@ -25,7 +27,9 @@ def relations(subjects: pd.DataFrame, costs: pd.DataFrame, settings: WelfareSett
     """From the table `subjects`, and the same subjects' rows of `welfare` at one alpha."""
     fitted = costs["awc"].notna().to_numpy()
     values = {
-        name: (costs if name in ("awc", "rwc") else subjects)[name].to_numpy(float)[fitted]
+        name: (costs if name in ("awc", "rwc") else subjects)[COLUMNS.get(name, name)].to_numpy(
+            float
+        )[fitted]
         for name in SYMBOLS
     }
     ids, alpha = costs["subject"].to_numpy()[fitted], float(costs["alpha"].iloc[0])
@@ -38,7 +42,7 @@ def relations(subjects: pd.DataFrame, costs: pd.DataFrame, settings: WelfareSett
         "awc": Axis(settings.in_money("AWC")),
         "rwc": Axis("RWC", limits=(-0.02, 1.02)),
         "ddor": Axis("DDoR"),
-        "mu": Axis("Noise, ln μ"),
+        "mu": Axis("Noise, ln of rescaled μ"),
     }
     with np.errstate(divide="ignore"):
         drawn = values | {"mu": np.log(values["mu"])}
@@ -66,8 +70,7 @@ def relations(subjects: pd.DataFrame, costs: pd.DataFrame, settings: WelfareSett
     figures = [Figure("relations", title, panels(MEASURES, everyone), caption, columns=3)]
     shown, doubts = _drawable(drawn["mu"], ids)
     if len(np.unique(drawn["mu"][shown])) > 1:
-        if settings.noise == "fechner":
-            caption += " μ is in units of utility, which differ with each subject's risk aversion."
+        caption += " μ is for money measured in the subject's largest prize."
         title = "The measures against noise"
         figures.append(Figure("noise", title, panels(NOISE, shown), caption, doubts, columns=3))
     return Page(findings=_findings(found), figures=tuple(figures), tables=(table,))

@@ -83,8 +83,8 @@ def _findings(
         for name, symbol in (symbols | {"mu": "μ"}).items()
         if pd.notna(estimates[name])
     ]
-    if estimates["status"] == "perfect":
-        name, symbol = next(iter(symbols.items()))
+    name, symbol = list(symbols.items())[settings.choice_model().leading]
+    if pd.notna(estimates[f"{name}_low"]):
         low, high = (number(estimates[f"{name}_{end}"]) for end in ("low", "high"))
         parts.insert(0, f"{symbol} from {low} to {high}")
     fit = (

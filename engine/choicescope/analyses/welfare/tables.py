@@ -88,10 +88,11 @@ def _alpha_digits(costs: pd.DataFrame) -> int:
 def subject_table(frame: pd.DataFrame, settings: WelfareSettings) -> Table:
     columns = {name: Column(name.capitalize(), digits=6) for name in frame.columns}
     labels = {item.name: item.symbol for item in settings.choice_model().parameters}
-    first = next(iter(labels))
+    first = list(labels)[settings.choice_model().leading]
     for name, symbol in (labels | {"mu": "μ"}).items():
         columns |= {name: Column(symbol), f"{name}_se": Column(f"SE of {symbol}", digits=2)}
     columns |= {
+        "mu_rescaled": Column("μ, rescaled"),
         "loglik": Column("Log-likelihood", digits=4),
         "ddor": Column("DDoR"),
         "coin_p_value": Column("p against a coin", digits=2),
@@ -99,7 +100,8 @@ def subject_table(frame: pd.DataFrame, settings: WelfareSettings) -> Table:
         f"{first}_high": Column(f"{labels[first]} to"),
     }
     notes = (
-        f"{'; '.join(item.label for item in settings.choice_model().parameters)}; noise μ. DDoR is "
+        f"{'; '.join(item.label for item in settings.choice_model().parameters)}; noise μ, which "
+        "is also given rescaled, for money in the largest prize. DDoR is "
         "the share of choices expected to go to the better lottery. Standard errors come from the "
         "observed information, with any parameter at a bound held fixed.",
         f"A perfect subject has no single {labels[first]}: any in the range shown can predict "
