@@ -106,7 +106,7 @@ class Refits:
         found = np.concatenate(shares).reshape(len(self.members), -1).T
         here, sharper, drawn = found[0], found[1], found[2:]
         gain = 0.2 * (np.median(drawn, axis=0) - here) / np.maximum(sharper - here, 1e-9)
-        return np.asarray(np.clip(gain, 0, 1))
+        return np.where(sharper - here > 1e-4, np.clip(gain, 0, 1), 0.0)  # none at endless noise
 
     def _blocks(self, flat: Floats) -> Iterator[slice]:
         for at in range(0, flat.shape[1], block := block_size(self.fit.battery)):
