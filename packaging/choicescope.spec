@@ -17,6 +17,7 @@ found = Analysis(
     hiddenimports=contents.own_modules(),
     datas=contents.own_files(),
     excludes=contents.EXCLUDED_MODULES,
+    hookspath=[str(HERE / "hooks")],
     # A kernel's file is named by a digest of its source, so the source ships too.
     module_collection_mode={"choicescope": "pyz+py"},
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},

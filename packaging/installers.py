@@ -105,7 +105,7 @@ def linux() -> list[Path]:
         shutil.copy(path, BUNDLE)
     archive = DIST / f"Choicescope-{VERSION}-linux-{platform.machine()}.tar.xz"
     anyone = ["--owner=0", "--group=0", "--mode=a+rX"]
-    run("tar", "-c", "-I", "xz -3 -T0", *anyone, "-f", archive, "-C", DIST, BUNDLE.name)
+    run("tar", "-c", "-I", "xz -1 -T0", *anyone, "-f", archive, "-C", DIST, BUNDLE.name)
     return [archive]
 
 
