@@ -91,3 +91,11 @@ def test_intervals_hold_their_estimates_under_a_fixed_tremble():
     frame = simulated(subjects=12, pairs=20, noise=5).table("choices")
     costs = analyse(frame, bootstrap=30, tremble=True, fix="tremble=0.1").table("welfare")
     assert costs["rwc"].between(costs["rwc_low"], costs["rwc_high"]).all()
+
+
+def test_endless_noise_has_an_interval_that_is_not_a_point():
+    frame = simulated(subjects=8, noise=1e6).table("choices")
+    result = analyse(frame, bootstrap=50, fix="gamma=0.5", alphas=0.95)
+    costs = result.table("welfare")
+    assert result.table("subjects")["note"].str.contains("mu tends to infinity").any()
+    assert (costs["awc_low"] < costs["awc_high"]).all()

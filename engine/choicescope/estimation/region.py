@@ -4,6 +4,7 @@ import numpy as np
 
 from choicescope.arrays import Floats, Ints
 from choicescope.estimation.likelihood import Frame, Likelihood, block_size
+from choicescope.preferences.noise import SURE
 
 ROUNDS = 5
 SLACK = 1.01
@@ -21,7 +22,9 @@ def region_edge(
     frame = Frame(likelihood, top, np.arange(top.shape[1]))
     summit = frame.at(frame.start)[0]
     if frame.anchor is not None:  # from endless noise, the way to the edge is too long and flat
-        frame.start[-1] = np.maximum(frame.start[-1], -5)
+        clearest = np.abs(likelihood.model.index(likelihood.battery, top)[-1])
+        clearest = np.where(clearest < SURE, clearest, 0).max(axis=0)
+        frame.start[-1] += np.clip(np.log(0.05 / (clearest + 1e-100)), 0, 14)
     compass = _compass(frame, spokes)
     toward = frame.enter(toward.reshape(len(top), -1), frame.choosers.repeat(toward.shape[2]))
     toward = np.concatenate([toward.reshape(*top.shape, -1), compass], axis=2)
@@ -41,6 +44,7 @@ def region_edge(
             inner = np.where(inside, [reach, root], inner)
             outer = np.where(inside, outer, [reach, root])
             share = np.clip((radius - inner[1]) / (outer[1] - inner[1]), 0.1, 0.9)
+            share[outer[1] > 4 * radius] = 0.4  # far out, the root grows much faster than that
             between = inner[0] + share * (outer[0] - inner[0])
             reach = np.where(np.isnan(outer[0]), reach * np.minimum(radius / root, 4), between)
         return frame.leave(np.clip(centre + inner[0] * direction, low, high), own)
