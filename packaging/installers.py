@@ -103,6 +103,9 @@ def notarise(upload: Path, stapled: Path) -> None:
 def linux() -> list[Path]:
     for path in (*(HERE / "linux").iterdir(), ICONS / "choicescope.svg"):
         shutil.copy(path, BUNDLE)
+    # Linux has one kind of program, so the two are the same file.
+    (BUNDLE / "choicescope").unlink()
+    (BUNDLE / "choicescope").hardlink_to(BUNDLE / "choicescope-app")
     archive = DIST / f"Choicescope-{VERSION}-linux-{platform.machine()}.tar.xz"
     anyone = ["--owner=0", "--group=0", "--mode=a+rX"]
     run("tar", "-c", "-I", "xz -1 -T0", *anyone, "-f", archive, "-C", DIST, BUNDLE.name)

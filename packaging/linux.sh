@@ -27,7 +27,7 @@ chown 1000:1000 debian/home/user
 # outside the root, in the same empty network.
 as_user() {
     # shellcheck disable=SC2016
-    unshare -mn xvfb-run -a -f debian/home/xauth -s "-screen 0 1366x768x24" sh -ec '
+    unshare -n xvfb-run -a -f debian/home/xauth -s "-screen 0 1366x768x24" unshare -m sh -ec '
         chmod a+r "$XAUTHORITY"
         mount --bind debian debian
         for folder in $1; do mount --bind "debian$folder" "debian$folder"; done

@@ -3,7 +3,7 @@ Target ${TARGET}
 RequestExecutionLevel user
 ManifestDPIAware true
 SetCompressor /SOLID lzma
-SetCompressorDictSize 32
+SetCompressorDictSize 64  ; MB: enough to store once the modules that both programs hold
 AllowSkipFiles off
 
 !include LogicLib.nsh
