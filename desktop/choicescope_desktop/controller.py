@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,9 +14,11 @@ from PySide6.QtCore import QObject, Signal
 
 from choicescope.analyses.catalogue import ENTRIES, Entry
 from choicescope.errors import Cancelled, SettingsError
-from choicescope.jobs import DEFAULT_SEED, Job
+from choicescope.jobs import Job
 from choicescope.project import AnalysisItem, DataItem, Item, Project, read_tidy
 from choicescope.project.history import state_of
+from choicescope.project.items import entries_for
+from choicescope.project.loading import load_analysis, load_modules
 from choicescope_desktop.live import Live
 from choicescope_desktop.runs import Runs
 from choicescope_desktop.tasks import Tasks
@@ -29,9 +30,13 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
+# What files and pages need. An analysis is loaded only when it is asked for.
 ENGINE_MODULES = (
+    "choicescope.analyses.declaration",
+    "choicescope.data.checks",
     "choicescope.project.imports",
     "choicescope.project.layout",
+    "choicescope.reporting.stale",
     "choicescope.reporting.tables",
 )
 # PySide makes its classes on first use, and crashes if another thread runs Qt meanwhile. So
@@ -50,8 +55,7 @@ class Errand:
 
 class Controller(QObject):
     edited = Signal()  # anything in the project, or whether it is saved
-    restructured = Signal()  # more than one analysis's own state: items, names or data
-    added = Signal(object)  # the item to show next
+    restructured = Signal(object)  # items, names or data; with the item to show next, if any
     changed = Signal(object)  # a `Live`, whose settings, run or outcome changed
     progressed = Signal(object)  # only how far its run has come
     errand_started = Signal()
@@ -69,11 +73,10 @@ class Controller(QObject):
         self._runs.progressed.connect(self.progressed)
         self.errands: list[Errand] = []
         self.folder = ""  # where file dialogs start
-        self._importing = threading.Lock()
         self._rehearsal = Job(threads=1, on_partial=_stop)
 
     def warm_up(self) -> None:
-        """Import the libraries and load the kernels while the user reads the start page."""
+        """Get ready for the likeliest first result while the user reads the start page."""
 
         def rehearse(_: None) -> None:
             for name in PAGE_MODULES:
@@ -81,7 +84,7 @@ class Controller(QObject):
             self.tasks.run(self._rehearse, lambda _: None, self.failed.emit)
 
         import_module("pyqtgraph")
-        self.tasks.run(self._import, rehearse, self.failed.emit)
+        self.tasks.run(partial(load_modules, ENGINE_MODULES), rehearse, self.failed.emit)
 
     def live(self, item: AnalysisItem) -> Live:
         if item not in self._lives:
@@ -91,26 +94,29 @@ class Controller(QObject):
     def take(self, project: Project) -> None:
         """Put another project in this one's place."""
         self.project = project
-        self.restructure()
-        if items := [*project.analyses, *project.data_sets]:
-            self.added.emit(items[0])
+        items: list[Item] = [*project.analyses, *project.data_sets]
+        self.restructure(items[0] if items else None)
 
-    def restructure(self) -> None:
+    def restructure(self, show: Item | None = None) -> None:
         """Have the window follow any edit of `project`."""
         for item in [item for item in self._lives if item not in self.project]:
             self._lives.pop(item).cancel()
-        self.restructured.emit()
+        self.restructured.emit(show)
         for live in list(self._lives.values()):
             self.changed.emit(live)
         self.edited.emit()
 
     def open_simulated(self, result: Result) -> None:
-        read = partial(read_tidy, result.table("choices"), f"Simulation with seed {result.seed}")
-        self.errand("Opening the simulated choices", read, lambda read: self.add_data(read[0]))
+        def read() -> DataSet:
+            data, _ = read_tidy(result.table("choices"), f"Simulation with seed {result.seed}")
+            load_first_analysis(data)
+            return data
+
+        self.errand("Opening the simulated choices", read, self.add_data)
 
     def open_example(self, entry: Entry, name: str) -> None:
         def load() -> tuple[DataSet, Settings]:
-            example = entry.load().examples[name]
+            example = load_analysis(entry).examples[name]
             return example.data(), example.settings
 
         def show(loaded: tuple[DataSet, Settings]) -> None:
@@ -139,16 +145,14 @@ class Controller(QObject):
             if source is None or source in self.project:
                 self._present(self.project.add_analysis(entry.command, source))
 
-        self.errand(f"Opening {entry.title}", entry.load, add)
+        self.errand(f"Opening {entry.title}", partial(load_analysis, entry), add)
 
     def rename(self, item: Item, name: str) -> None:
         self.project.rename(item, name)
         self.restructure()
 
     def duplicate(self, item: Any) -> None:
-        copy = self.project.duplicate(item)
-        self.restructure()
-        self.added.emit(copy)
+        self.restructure(self.project.duplicate(item))
 
     def remove(self, item: Item) -> None:
         self.project.remove(item)
@@ -177,9 +181,7 @@ class Controller(QObject):
 
     def reset(self, live: Live) -> None:
         live.typed.clear()
-        self.project.change_settings(
-            live.item, type(live.item.inputs.settings)(), seed=DEFAULT_SEED
-        )
+        self.project.reset_settings(live.item)
         self._announce(live)
 
     def run(self, live: Live) -> None:
@@ -219,7 +221,7 @@ class Controller(QObject):
         errand = Errand(doing, can_cancel, job)
 
         def prepared() -> Value:
-            self._import()
+            load_modules(ENGINE_MODULES)
             return work()
 
         def finish(then: Callable[[Any], object], value: object) -> None:
@@ -252,8 +254,7 @@ class Controller(QObject):
         self.edited.emit()
 
     def _present(self, item: Item) -> None:
-        self.restructure()
-        self.added.emit(item)
+        self.restructure(item)
         if isinstance(item, AnalysisItem):
             self.run(self.live(item))  # last, so that it does not slow the building of its page
 
@@ -265,27 +266,26 @@ class Controller(QObject):
             if live.item in before and live.item.inputs != before[live.item]["inputs"]:
                 live.typed.clear()
                 live.problem = ""
-        self.restructure()
-        if touched := [item for item, now in state_of(self.project) if before.get(item) != now]:
-            self.added.emit(touched[0])
-
-    def _import(self) -> None:
-        # One thread at a time: two that import the same package can each see it half made.
-        with self._importing:
-            for name in ENGINE_MODULES:
-                import_module(name)
-            for entry in ENTRIES:
-                entry.load()
+        touched = [item for item, now in state_of(self.project) if before.get(item) != now]
+        self.restructure(touched[0] if touched else None)
 
     def _rehearse(self) -> None:
-        """Start an example of each analysis, and drop it once it has something to show."""
+        """Start the first example, and drop it once it has something to show.
+
+        That starts numba, which takes longer than any one analysis's own kernels do to load.
+        """
+        with suppress(Cancelled):
+            self._rehearsal.check()
+            analysis = load_analysis(ENTRIES[0])
+            example = next(iter(analysis.examples.values()))
+            analysis.start(example.data(), example.settings, self._rehearsal)
         gc.freeze()  # libraries are never garbage, and walking them makes a collection long
-        for entry in ENTRIES:
-            for example in list(entry.load().examples.values())[:1]:
-                with suppress(Cancelled):
-                    self._rehearsal.check()
-                    entry.load().start(example.data(), example.settings, self._rehearsal)
-                gc.freeze()
+
+
+def load_first_analysis(data: DataSet) -> None:
+    """For the errand that reads data, so that `add_data` imports nothing on the UI thread."""
+    for entry in entries_for(data)[:1]:
+        load_analysis(entry)
 
 
 def _stop(_partial: object) -> None:

@@ -1,15 +1,19 @@
 """The settings of an analysis, as a form derived from their declaration."""
 
+from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from choicescope.settings import Setting
+from choicescope.wording import listed
 from choicescope_desktop.controller import Controller
 from choicescope_desktop.live import Live
 from choicescope_desktop.widgets import Choice, Scroller, button, column, label, row, say, tip
+
+AT_A_TIME = 3  # fields made before the event loop has its turn
 
 
 class Field(QWidget):
@@ -68,47 +72,80 @@ class Field(QWidget):
 
 
 class SettingsForm(QWidget):
+    """Its fields are made a few at a time, as a long form at once would stall the window."""
+
     def __init__(self, controller: Controller, live: Live) -> None:
         super().__init__()
-        self._live = live
-        run = partial(controller.run, live)
-        self.fields = {name: Field(declared) for name, declared in live.declared.items()}
-        self.more = button("", self.refresh, "link")
+        self._controller, self._live = controller, live
+        self.fields: dict[str, Field] = {}
+        self.more = button("", self._fold, "link")
         self.more.setCheckable(True)
         self.error = label(role="error")
-        self.run = button("Run", run, "primary")
+        self.run = button("Run", partial(controller.run, live), "primary")
         self.reset = button("Reset to defaults", partial(controller.reset, live), "link")
         self.note = QPlainTextEdit(placeholderText="Kept in the project", tabChangesFocus=True)
         self.note.setAccessibleName("Notes")
         self.note.setFixedHeight(5 * self.fontMetrics().lineSpacing())
         self.note.textChanged.connect(lambda: controller.edit_note(live, self.note.toPlainText()))
 
-        scroller = Scroller()
-        fields = column(scroller.body, margin=14, spacing=14)
+        self._scroller = scroller = Scroller()
+        self._column = fields = column(scroller.body, margin=14, spacing=14)
         fields.addWidget(label("Settings", scale=1.15, bold=True))
-        for rare in (False, True):
-            if rare:
-                fields.addWidget(self.more)
-            for name, field in self.fields.items():
-                if field.declared.rare == rare:
-                    field.edited.connect(partial(controller.edit, live, name))
-                    field.entered.connect(run)
-                    fields.addWidget(field)
+        fields.addWidget(self.more)
         notes = column(spacing=3)
         notes.addWidget(label("Notes", bold=True))
         notes.addWidget(self.note)
         fields.addLayout(notes)
-        fields.addStretch()
+        fields.addStretch(1)
         foot = column(margin=12)
         foot.addWidget(self.error)
         foot.addLayout(row(self.run, self.reset))
         layout = column(self, spacing=0)
         layout.addWidget(scroller, 1)
         layout.addLayout(foot)
-        self.setFocusProxy(next(iter(self.fields.values())).editor)
-        for editor in (self.note, *(field.editor for field in self.fields.values())):
-            editor.installEventFilter(self)
+        self.note.installEventFilter(self)
+        self._steps = self._add_fields()
+        self._timer = QTimer(self, singleShot=True, interval=1)
+        self._timer.timeout.connect(self._grow)
+        self._grow()
+
+    @property
+    def settled(self) -> bool:
+        return len(self.fields) == len(self._live.declared)
+
+    def _grow(self) -> None:
+        next(self._steps, None)
         self.refresh()
+        if not self.settled:
+            self._timer.start()
+
+    def _add_fields(self) -> Iterator[None]:
+        controller, live = self._controller, self._live
+        last: QWidget = self.more  # in the order of Tab, which is otherwise that of making
+        for place, declared in enumerate(sorted(live.declared.values(), key=lambda d: d.rare)):
+            field = self.fields[declared.name] = Field(declared)
+            field.edited.connect(partial(controller.edit, live, declared.name))
+            field.entered.connect(partial(controller.run, live))
+            field.editor.installEventFilter(self)
+            self._column.insertWidget(1 + place + declared.rare, field)
+            if declared.rare:
+                self.setTabOrder(last, field.editor)
+                last = field.editor
+            else:
+                self.setTabOrder(self.more, field.editor)
+                self.setTabOrder(field.editor, self.more)
+            if not place:
+                self.setFocusProxy(field.editor)
+            if place % AT_A_TIME == 0:
+                yield
+
+    def _fold(self) -> None:
+        """What unfolds would otherwise lie out of sight, on a laptop's screen."""
+        self.refresh()
+        if self.more.isChecked():
+            self._column.activate()  # with the next line, makes room now to scroll into
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            self._scroller.verticalScrollBar().setValue(self.more.y() - 14)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Leave Undo and Redo to the project, but for mistyped text, which it never had."""
@@ -125,18 +162,20 @@ class SettingsForm(QWidget):
         values, errors = self._live.read()
         unfolded = self.more.isChecked()
         rare = []
-        for name, field in self.fields.items():
-            declared = field.declared
+        for name, declared in self._live.declared.items():
             applies = declared.applies(values)
-            field.set(self._live.text(name), errors.get(name, ""))
-            field.setVisible(applies and (unfolded or not declared.rare or name in errors))
+            if field := self.fields.get(name):
+                field.set(self._live.text(name), errors.get(name, ""))
+                field.setVisible(applies and (unfolded or not declared.rare or name in errors))
             if applies and declared.rare:
                 rare.append(values[name] != declared.default)
         changed = f" ({sum(rare)} changed)" if any(rare) else ""
         self.more.setText(f"{'▾' if unfolded else '▸'} More settings{changed}")
         self.more.setVisible(bool(rare))
         problem = self._live.settings_problem()
-        say(self.error, "" if errors else problem)  # one that lies between two settings
+        # A field's own message may be scrolled out of sight. One between two has no other place.
+        wrong = listed([self._live.declared[name].label for name in errors])
+        say(self.error, f"To run, correct: {wrong}." if errors else problem)
         self.run.setEnabled(not problem)
         if self.note.toPlainText() != self._live.item.note:
             with QSignalBlocker(self.note):

@@ -17,7 +17,7 @@ from choicescope.importing.extensions import EXTENSIONS
 from choicescope.jobs import Job
 from choicescope.project import DataItem, SourceFile, read_tidy
 from choicescope.wording import listed
-from choicescope_desktop.controller import Controller
+from choicescope_desktop.controller import Controller, load_first_analysis
 from choicescope_desktop.tasks import Tasks
 
 if TYPE_CHECKING:
@@ -177,7 +177,8 @@ def _tidy(files: Sequence[Path | Pasted], job: Job) -> dict[Path | Pasted, Tidy 
         meant = is_tidy(top.table.names)
         if meant or (top.format in ("Workbook", "R") and top.parts[1:]):
             with suppress(DataError):
-                found[file] = read_tidy(file, job=job)
+                found[file] = tidy = read_tidy(file, job=job)
+                load_first_analysis(tidy[0])
         if not (meant or found[file]):
             return None
     return found

@@ -39,6 +39,7 @@ class Live:
         self.item = item
         self.declared = {each.name: each for each in (*item.inputs.settings.declared(), SEED)}
         self.typed: dict[str, str] = {}  # the text of the fields typed in, valid or not
+        self._checked: tuple[object, str] = None, ""
         self.run: Run | None = None
         self.early: Outcome | None = None  # published on the way, and never saved
         self.problem = ""  # why the last run failed
@@ -66,6 +67,13 @@ class Live:
         return Inputs(type(self.item.inputs.settings)(**values), seed)
 
     def settings_problem(self) -> str:
+        """Remembered, as every part of the window asks, and some settings are slow to check."""
+        asked = self.item.inputs, dict(self.typed)
+        if asked != self._checked[0]:
+            self._checked = asked, self._check()
+        return self._checked[1]
+
+    def _check(self) -> str:
         if errors := self.read()[1]:
             return next(iter(errors.values()))
         try:

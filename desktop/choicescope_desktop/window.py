@@ -33,7 +33,6 @@ class Window(QMainWindow):
         self._build_panes()
         self.controller.edited.connect(self._follow_project)
         self.controller.restructured.connect(self._restructure)
-        self.controller.added.connect(self._present)
         self.controller.changed.connect(self._refresh)
         self.controller.errands_changed.connect(self._show_errands)
         self.controller.succeeded.connect(self._announce)
@@ -136,14 +135,16 @@ class Window(QMainWindow):
         self._leaving = True
         self.close()
 
-    def _restructure(self) -> None:
+    def _restructure(self, show: Item | None) -> None:
         project = self.controller.project
         self.tree.rebuild()
-        if any(item and item not in project for item in (self.item, *self._compared)):
+        if show:
+            self._present(show)
+        elif any(item and item not in project for item in (self.item, *self._compared)):
             self.tree.choose(self.tree.last())
         self._project.setVisible(self.tree.last() is not None)
         for item in [item for item in self.pages if item not in project]:
-            discard(self.pages.pop(item))
+            self._drop(self.pages.pop(item))
             if item in self.forms:
                 discard(self.forms.pop(item))
 
@@ -158,11 +159,12 @@ class Window(QMainWindow):
             self._build_page(item)
         self._centre.setCurrentWidget(self.pages[item] if item else self.start)
         if item in self.forms:
+            self.forms[item].refresh()
             self._settings.setCurrentWidget(self.forms[item])
         self._settings.setVisible(item in self.forms)
         self._project.setVisible(self.tree.last() is not None)
         if self.comparison:
-            discard(self.comparison)
+            self._drop(self.comparison)
             self.comparison, self._compared = None, ()
         self.menus.follow_item()
         self._add_button.setEnabled(self.menus.add.isEnabled())
@@ -182,9 +184,15 @@ class Window(QMainWindow):
             self._settings.addWidget(self.forms[item])
         self._centre.addWidget(self.pages[item])
 
+    def _drop(self, page: QWidget) -> None:
+        from choicescope_desktop.pages.page import dismantle
+
+        self._centre.removeWidget(page)
+        dismantle(page)
+
     def _refresh(self, live: Live) -> None:
         self.tree.refresh(live)
-        if live.item in self.forms:
+        if live.item is self.item:  # another's form is refreshed when it is shown
             self.forms[live.item].refresh()
 
     def _follow_project(self) -> None:

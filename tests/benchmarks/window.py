@@ -1,8 +1,9 @@
 """How soon the window answers. Run it on a screen: python tests/benchmarks/window.py
 
 It uses the application as it ships, and a timer that should fire every millisecond: the longest
-gap between two firings is the longest stall of the event loop. Unlike the other benchmarks it
-prints times, not ratios, since its limits are those of human patience.
+gap between two firings is the longest stall of the event loop. The most CPU time that the UI
+thread used in one gap is printed too, as other programs hardly change that. Unlike the other
+benchmarks it prints times, not ratios, since its limits are those of human patience.
 """
 
 import os
@@ -32,10 +33,12 @@ class Clock:
 
     def restart(self):
         self.start = self.last = time.perf_counter()
-        self.stall = 0.0
+        self.stall = self.most_cpu = 0.0
+        self.cpu = time.thread_time()
 
     def tick(self):
-        now = time.perf_counter()
+        now, cpu = time.perf_counter(), time.thread_time()
+        self.most_cpu, self.cpu = max(self.most_cpu, cpu - self.cpu), cpu
         self.stall, self.last = max(self.stall, now - self.last), now
         if self.condition and self.condition():
             self.loop.quit()
@@ -50,7 +53,8 @@ class Clock:
         return self.last - self.start
 
     def report(self, what, seconds):
-        print(f"{what:<52}{1000 * seconds:7.0f} ms   longest stall {1000 * self.stall:4.0f} ms")
+        stall = f"longest stall {1000 * self.stall:4.0f} ms, of CPU {1000 * self.most_cpu:4.0f} ms"
+        print(f"{what:<52}{1000 * seconds:7.0f} ms   {stall}")
 
 
 def main(home):
@@ -91,11 +95,12 @@ def main(home):
             page().tabs.setCurrentWidget(tab)
             clock.report(f"{what}: open {tab.view.title}", clock.until(idle))
             for key, box in tab.controls.items():
-                times, stall = [], 0
+                times, stall, cpu = [], 0, 0
                 for value in box.control.values[1:21]:
                     clock.restart()
                     times.append(move(tab, box, value))
                     stall = clock.stall = max(stall, clock.stall)
+                    cpu = clock.most_cpu = max(cpu, clock.most_cpu)
                 clock.report(f"    move {key} (median)", statistics.median(times))
 
     clock.restart()

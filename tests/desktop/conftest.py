@@ -43,7 +43,9 @@ class Driver:
 
     @property
     def form(self):
-        return self.window.forms[self.item]
+        form = self.window.forms[self.item]
+        self.until(lambda: form.settled)
+        return form
 
     @property
     def status(self):

@@ -69,7 +69,7 @@ def close(window):
 def launch(application, launch=app.launch):
     window = launch(application)
     window.controller.failed.connect(print)
-    window.controller.added.connect(lambda _: QTimer.singleShot(100, lambda: close(window)))
+    window.controller.restructured.connect(lambda _: QTimer.singleShot(100, lambda: close(window)))
     window.controller.open_example(CATALOGUE["welfare"], "welfare")
     QTimer.singleShot(0, lambda: 1 / 0)
     return window
@@ -92,3 +92,43 @@ raise SystemExit(app.main())
     assert "True Copied: ZeroDivisionError" in done.stdout
     assert "Traceback" in (home / "choicescope.log").read_text("utf-8")
     assert done.stderr.count("Traceback") == 1
+
+
+LOADING = """
+import sys, threading
+from pathlib import Path
+from PySide6.QtWidgets import QApplication
+from choicescope.analyses.catalogue import Entry
+from choicescope_desktop.window import Window
+
+loaded, load = {}, Entry.load
+
+def watched(entry):
+    loaded.setdefault(entry.command, threading.current_thread() is threading.main_thread())
+    return load(entry)
+
+def after(step):
+    step()
+    while controller.tasks.busy:
+        application.processEvents()
+        application.thread().msleep(5)
+    print(loaded)
+
+Entry.load = watched
+application = QApplication([])
+window = Window()
+controller = window.controller
+controller.run = lambda live: None
+after(lambda: controller.errand("Nothing", lambda: None, lambda _: None))
+after(controller.warm_up)
+after(lambda: window.files.open([Path(sys.argv[1])]))
+controller.close()
+"""
+
+
+def test_only_what_is_needed_is_loaded_and_never_on_the_ui_thread(tmp_path):
+    budgets = tmp_path / "budgets.csv"
+    CATALOGUE["orum"].load().examples["risk"].data().to_frame().to_csv(budgets, index=False)
+    done = subprocess.run([sys.executable, "-c", LOADING, budgets], capture_output=True, text=True)
+    steps = ["{}", "{'welfare': False}", "{'welfare': False, 'orum': False}"]
+    assert done.stdout.splitlines() == steps, done.stderr

@@ -100,3 +100,15 @@ def test_two_results_stand_side_by_side(app):
     assert [words.isVisible() for words in compared.warnings] == [True, False]
     app.controller.remove(second.item)
     assert app.window.comparison is None and app.item.name == "Toy"
+
+
+def test_a_deleted_page_goes_a_part_at_a_time(app):
+    page, gone = app.page, []
+    parts = [*page.overview.figures.values(), *page.overview.tables.values()]
+    for part in parts:
+        part.destroyed.connect(lambda: gone.append("part"))
+    page.destroyed.connect(lambda: gone.append("page"))
+    app.menus.remove.trigger()
+    assert not page.isVisible()
+    app.until(lambda: "page" in gone)
+    assert parts and gone == ["part"] * len(parts) + ["page"]

@@ -141,7 +141,8 @@ from choicescope_desktop import app, recovery
 
 def launch(application, launch=app.launch):
     window = launch(application)
-    window.controller.added.connect(lambda _: window.forms[window.item].note.setPlainText("New"))
+    opened = window.controller.restructured
+    opened.connect(lambda item: window.forms[item].note.setPlainText("New"))
     return window
 
 recovery.DELAY = 20
@@ -180,3 +181,11 @@ def test_a_leftover_can_be_discarded(real, tmp_path, home):
     real.window.files.start([])
     assert "an untitled project" in real.answer("Discard it")
     assert not copies(home)
+
+
+def test_opening_over_another_project_builds_one_page(app, saved):
+    app.menus.duplicate.trigger()
+    app.project.save()
+    app.window.files.open_project(saved)
+    app.settle()
+    assert list(app.window.pages) == app.project.analyses[:1]

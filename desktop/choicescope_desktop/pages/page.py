@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
 
 from choicescope.reporting.stale import mark_figure
 from choicescope.results import Page, Result, Selection, Table
@@ -17,7 +18,7 @@ from choicescope_desktop.pages.table import TableView
 from choicescope_desktop.plots.figure import FigureView, PanelView
 from choicescope_desktop.widgets import Paragraphs, Scroller, column, discard, paper
 
-SLICE = 0.02  # seconds of laying out before the event loop has its turn
+SLICE = 0.008  # seconds of laying out before the event loop has its turn
 PAUSE = 0.06  # before what is out of sight is drawn, so that a moving slider never waits for it
 
 
@@ -162,3 +163,19 @@ class PageView(Scroller):
             self.tables[table.name].picked.connect(self.picked)
         self.tables[table.name].prepare(table, most_rows=22 if alone else 12)
         return self.tables[table.name]
+
+
+def dismantle(screen: QWidget) -> None:
+    """Delete it a figure or a table at a time, as all its plots at once would stall the window."""
+    groups = [
+        parts for page in screen.findChildren(PageView) for parts in (page.figures, page.tables)
+    ]
+
+    def delete_one() -> None:
+        parts = next(filter(None, groups), None)
+        (parts.popitem()[1] if parts else screen).deleteLater()
+
+    screen.hide()
+    timer = QTimer(screen)
+    timer.timeout.connect(delete_one)
+    timer.start(1)

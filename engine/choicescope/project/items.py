@@ -54,10 +54,13 @@ class DataItem:
 
     @property
     def entries(self) -> list[Entry]:
-        """The analyses that take this kind of data."""
-        data = self.data
-        found = [entry for entry in ENTRIES if data.kind in entry.kinds and entry.suits(data)]
-        return sorted(found, key=lambda entry: entry.takes != data.kind)
+        return entries_for(self.data)
+
+
+def entries_for(data: DataSet) -> list[Entry]:
+    """The analyses that take these data, the one to start with first."""
+    found = [entry for entry in ENTRIES if data.kind in entry.kinds and entry.suits(data)]
+    return sorted(found, key=lambda entry: entry.takes != data.kind)
 
 
 @dataclass(frozen=True)

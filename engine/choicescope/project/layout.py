@@ -15,6 +15,7 @@ from choicescope.project.archive import Reader, Writer
 from choicescope.project.disk import Stamp
 from choicescope.project.errors import ProjectError
 from choicescope.project.items import AnalysisItem, Contents, DataItem, Inputs, Outcome, SourceFile
+from choicescope.project.loading import load_analysis
 from choicescope.project.values import Packer, Unknown, Unpacker
 from choicescope.reporting.files import replacing
 from choicescope.results import Result
@@ -215,7 +216,7 @@ class _Reading:
 
 def _inputs(entry: Entry, stored: Document) -> Inputs:
     """A setting that the file lacks is newer than the file, and takes its default."""
-    kind: type[Settings] = entry.load().settings
+    kind: type[Settings] = load_analysis(entry).settings
     values = _part(stored, "settings", dict)
     if extra := values.keys() - {item.name for item in kind.declared()}:
         raise Unknown(f"the setting {min(extra)!r} of the analysis {entry.command!r}")

@@ -7,6 +7,7 @@ import operator
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -146,11 +147,18 @@ class Project(Contents):
         item = AnalysisItem(name, entry, source, Inputs(entry.load().settings()))
         with self.history.step("add analysis"):
             self.analyses.append(item)
-            self.change_settings(item, settings, seed=seed)
-            chosen: Any = item.inputs.settings
-            if source and getattr(chosen, "currency", None) == "":
-                self.change_settings(item, replace(chosen, currency=source.data.currency))
+            self.reset_settings(item, settings, seed=seed)
         return item
+
+    def reset_settings(
+        self, item: AnalysisItem, settings: Settings | None = None, *, seed: int = DEFAULT_SEED
+    ) -> None:
+        """Start from these settings or the defaults, in the data's currency if they name none."""
+        with self.history.step("change settings"):
+            self.change_settings(item, settings or type(item.inputs.settings)(), seed=seed)
+            chosen: Any = item.inputs.settings
+            if item.data and getattr(chosen, "currency", None) == "":
+                self.change_settings(item, replace(chosen, currency=item.data.currency))
 
     def change_settings(
         self, item: AnalysisItem, settings: Settings | None = None, *, seed: int | None = None
@@ -250,7 +258,11 @@ def open_project(path: str | os.PathLike[str]) -> Project:
     from choicescope.project.layout import read_project
 
     project = Project()
-    stamp, project.problems = read_project(Path(path), project)
+    path = Path(path)
+    with suppress(OSError):  # which reading will explain
+        if not path.is_file() and with_suffix(path).is_file():  # as `save` named it
+            path = with_suffix(path)
+    stamp, project.problems = read_project(path, project)
     project._saved = _Saved(stamp, state_of(project))
     return project
 
