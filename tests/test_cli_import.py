@@ -57,6 +57,21 @@ def test_files_as_people_save_them(content):
     ]
 
 
+def test_results_never_replace_a_table_that_the_recipe_joined(capsys):
+    rows = [
+        f"7,{sure},50,{answer},Køge\n" for sure, answer in enumerate(["risky", "safe"] * 4, start=4)
+    ]
+    Path("own.csv").write_text(CLEAN + "".join(rows), encoding="utf-8")
+    joined = "id,age\n007,31\n7,45\n"
+    Path("subjects.csv").write_text(joined)
+    join = {"name": "people", "on": {"id": "id"}, "file": "subjects.csv"}
+    Path("r.json").write_text(json.dumps(RECIPE | {"steps": [{"join": join}]}))
+    flags = ["--recipe", "r.json", "--out", ".", "--bootstrap", "0", "--tables-only"]
+    status = main(["welfare", "own.csv", *flags])
+    assert Path("subjects.csv").read_text() == joined
+    assert status == 1 and "subjects.csv is the data file" in capsys.readouterr().err
+
+
 def test_a_project_keeps_the_recipe_and_the_files(tmp_path):
     files, tidy = invented("lejarraga", tmp_path)
     recipe = resource("recipes", "lejarraga.recipe.json")

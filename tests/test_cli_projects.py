@@ -86,3 +86,18 @@ def test_a_failure_stops_no_other_analysis_and_a_difference_is_told(folder, caps
 def test_run_explains_a_file_that_is_no_project(capsys):
     assert command("run pilot.csv") == 1
     assert "not a Choicescope project" in capsys.readouterr().err
+
+
+def test_a_project_runs_by_the_name_it_was_saved_under_and_is_not_taken_for_data(capsys):
+    assert command("simulate --subjects 3 --out study --save study") == 0
+    assert command("run study") == 0
+    assert command("welfare study.choicescope") == 1
+    assert "is a project, not data" in capsys.readouterr().err
+
+
+def test_an_earlier_runs_report_does_not_pass_for_this_ones(folder, capsys):
+    assert command("simulate --subjects 3 --out drawn") == 0
+    assert "earlier run" not in capsys.readouterr().out
+    (folder / "drawn" / "report.html").write_text("Of other settings")
+    assert command("simulate --subjects 4 --out drawn") == 0
+    assert "report.html and the figures in that folder are from" in capsys.readouterr().out

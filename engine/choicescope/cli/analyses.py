@@ -10,8 +10,10 @@ from choicescope.analyses.catalogue import CATALOGUE, ENTRIES
 from choicescope.cli.flags import add_runner, add_settings, literal, read_settings
 from choicescope.cli.importing import add_data, add_data_flags
 from choicescope.cli.output import check_save, print_result, progress, save
+from choicescope.errors import DataError
 from choicescope.jobs import Job
 from choicescope.project import AnalysisItem, Project
+from choicescope.project.disk import is_project
 from choicescope.reporting.files import prepare_folder
 
 if TYPE_CHECKING:
@@ -53,7 +55,12 @@ def _run_analysis(options: argparse.Namespace) -> None:
     path, source = None, None
     if entry.takes:
         path = options.file
-        source = add_data(project, [path], options, None if entry.also else entry.takes)
+        try:
+            source = add_data(project, [path], options, None if entry.also else entry.takes)
+        except DataError:
+            if is_project(path) and path.exists():
+                raise DataError(f"{path} is a project, not data. Try choicescope run.") from None
+            raise
     item = project.add_analysis(entry.command, source, settings, seed=options.seed)
     folder = options.out or Path("results", (f"{path.stem}-" if path else "") + entry.command)
     _run(project, item, options, folder, path)
@@ -80,10 +87,13 @@ def _run(
     Job(threads=options.threads)  # refuses a wrong number before any folder is made
     check_save(options, data_file)
     prepare_folder(folder)
+    inputs = [file.content for file in item.source.sources] if item.source else []
     with progress() as report:
         result = project.run(item, options.threads, report)
         try:
-            paths = write_result(result, folder, options.tables_only, source=data_file)
+            paths = write_result(
+                result, folder, options.tables_only, source=data_file, inputs=inputs
+            )
         finally:  # a long run is not lost if only one of the two can be written
             saved = save(project, options)
     simulated = None if data_file else item.data

@@ -51,6 +51,8 @@ def progress() -> Iterator[Callable[[str, float], None] | None]:
 
 
 def print_result(result: "Result", folder: Path, paths: list[Path]) -> None:
+    from choicescope.reporting.folder import REPORT
+
     print(f"{result.title}: {result.data_name}" if result.data_name else result.title, end="\n\n")
     lines = [f"Take care: {item.text}" if item.doubt else item.text for item in result.findings]
     for line in lines:
@@ -59,3 +61,5 @@ def print_result(result: "Result", folder: Path, paths: list[Path]) -> None:
     for title, suffix in (("Tables:", ".csv"), ("Figures:", ".png"), ("Report:", ".html")):
         if names := [path.name for path in paths if path.suffix == suffix]:
             print(f"  {title:<8} {', '.join(names)}{' (and as PDF)' * (suffix == '.png')}")
+    if (report := folder / REPORT).exists() and report not in paths:
+        print(f"Take care: {REPORT} and the figures in that folder are from an earlier run.")

@@ -1,6 +1,7 @@
 """A whole result as a folder of files."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from choicescope.errors import OutputError
@@ -17,11 +18,12 @@ def write_result(
     tables_only: bool = False,
     *,
     source: Path | None = None,
+    inputs: Collection[bytes] = (),
 ) -> list[Path]:
     """Write a CSV a table, then a PNG and a PDF a figure and the report, and return their paths.
 
-    Files of the same names are replaced, unless one is `source`, the file the data came from:
-    then nothing is written.
+    Files of the same names are replaced, unless one is `source`, the file the data came from, or
+    holds one of `inputs`, the contents of other files that were read: then nothing is written.
     """
     folder = Path(folder)
     tables = {folder / f"{table.name}.csv": table for table in result.tables}
@@ -32,8 +34,8 @@ def write_result(
         *([] if tables_only else [folder / REPORT]),
     ]
     prepare_folder(folder)
-    for path in paths:
-        if source and source.exists() and path.exists() and path.samefile(source):
+    for path in filter(Path.is_file, paths):
+        if (source and source.exists() and path.samefile(source)) or _holds(path, inputs):
             raise OutputError(
                 f"{path} is the data file, and the results would replace it. Choose another folder."
             )
@@ -55,3 +57,10 @@ def write_result(
         with replacing(folder / REPORT) as file:
             file.write(report_html(result, pictures).encode())
     return paths
+
+
+def _holds(path: Path, contents: Collection[bytes]) -> bool:
+    try:
+        return path.stat().st_size in map(len, contents) and path.read_bytes() in contents
+    except OSError:  # so it was not read, and writing it will say what is wrong
+        return False
