@@ -1,6 +1,7 @@
 import pkgutil
 from dataclasses import is_dataclass, replace
 from importlib import import_module
+from inspect import isabstract
 
 import numpy as np
 import pandas as pd
@@ -154,4 +155,5 @@ def test_every_kind_of_data_mark_and_control_is_listed_in_the_records():
     everything = [item for module in found for item in vars(import_module(module.name)).values()]
     needed = {item for item in everything if isinstance(item, type) and issubclass(item, DataSet)}
     needed |= set(filter(is_dataclass, [*vars(results).values(), *vars(figures).values()]))
+    needed = {item for item in needed if not isabstract(item)}
     assert needed - {DataSet, results.Page, figures.Mark} <= set(RECORDS.values())
