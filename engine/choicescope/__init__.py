@@ -19,6 +19,8 @@ _HOMES = {
     "compare_models": "analyses.compare_models",
     "simulate_lotteries": "analyses.simulate",
     "BudgetSimulationSettings": "analyses.simulate_budgets",
+    "MenuSimulationSettings": "analyses.simulate_menus",
+    "simulate_menus": "analyses.simulate_menus",
     "OrumSettings": "analyses.orum",
     "analyse_orum": "analyses.orum",
     "simulate_budgets": "analyses.simulate_budgets",
@@ -55,6 +57,10 @@ if TYPE_CHECKING:
         BudgetSimulationSettings as BudgetSimulationSettings,
     )
     from choicescope.analyses.simulate_budgets import simulate_budgets as simulate_budgets
+    from choicescope.analyses.simulate_menus import (
+        MenuSimulationSettings as MenuSimulationSettings,
+    )
+    from choicescope.analyses.simulate_menus import simulate_menus as simulate_menus
     from choicescope.analyses.welfare import WelfareSettings as WelfareSettings
     from choicescope.analyses.welfare import analyse_welfare as analyse_welfare
     from choicescope.analyses.welfare_covariates import CovariateSettings as CovariateSettings

@@ -11,7 +11,7 @@ from choicescope import BudgetSimulationSettings, Job
 from choicescope.analyses.simulate_budgets import draw_budgets
 from choicescope.orum.axioms import Sareu, Warp
 from choicescope.orum.descriptive import log_odds_line, pairwise_alphas
-from choicescope.orum.fit import fit_logistic
+from choicescope.orum.fit import fit_types
 from choicescope.orum.goodness import goodness_test
 from choicescope.orum.ordering import order_budgets
 
@@ -47,7 +47,7 @@ def figures(domain, size, job):
     else:
         alpha = np.median(pairwise_alphas(sample))
         first = [(Warp().test(sample, 0, job).violating > 0).sum(), alpha]
-    line, fit = log_odds_line(sample, alpha, as_paper=True), fit_logistic(sample, job, alpha=alpha)
+    line, fit = log_odds_line(sample, alpha, as_paper=True), fit_types(sample, job, alpha=alpha)
     found = goodness_test(fit, 0, job)
     statistics = found.kolmogorov_smirnov.statistic, found.cramer_von_mises.statistic
     return [*first, line.tau, line.sigma, *fit.values[:2], *statistics]

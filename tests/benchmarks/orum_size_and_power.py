@@ -13,11 +13,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from choicescope.jobs import Job
-from choicescope.orum.axioms import axiom_of
 from choicescope.orum.equality import closest_alpha, equality_test
-from choicescope.orum.fit import fit_logistic
+from choicescope.orum.fit import fit_types
 from choicescope.orum.goodness import goodness_test
 from choicescope.orum.ordering import order_budgets
+from choicescope.orum.steps import axiom_of
 from choicescope.simulation.budgets import budget_choices, draw_ranks, logistic_types, paper_menus
 
 DRAWS, LEVEL, ALPHA, CORRELATION = 99, 0.05, 0.4, 0.6
@@ -56,7 +56,7 @@ def replicate(domain, size, panel, tokens, power, job):
     alpha = closest_alpha(shifted, [], job) if domain.curved else 0
     equality = equality_test(shifted, alpha, DRAWS, job)
     shaped = sample(chosen(domain, ranks, normal=True)) if power else shifted
-    fit = fit_logistic(shaped, job, trembles=bool(tokens))
+    fit = fit_types(shaped, job, trembles=bool(tokens))
     goodness = goodness_test(fit, DRAWS, job)
     p_values = {
         "Axiom": axiom.p_value,

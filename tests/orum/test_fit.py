@@ -5,7 +5,7 @@ from scipy import optimize, stats
 
 from choicescope import Job
 from choicescope.orum.descriptive import log_odds_line, pairwise_alphas
-from choicescope.orum.fit import fit_logistic
+from choicescope.orum.fit import fit_types
 from choicescope.orum.goodness import goodness_test
 from choicescope.orum.sample import Inapplicable
 from orum.samples import at_ratios, of_types, ordered, simulated
@@ -20,7 +20,7 @@ def test_types_of_worked_examples():
 
 
 def test_censored_fit_and_its_statistics():
-    fit = fit_logistic(ordered(of_types([0, 0, 0.2, 0.5, 0.7, 1, 1.6])), Job())
+    fit = fit_types(ordered(of_types([0, 0, 0.2, 0.5, 0.7, 1, 1.6])), Job())
     assert [*fit.values[:2], fit.loglik] == pytest.approx([0.453268, 0.425983, -7.381585], abs=2e-6)
     found = goodness_test(fit, 0, Job())
     assert found.kolmogorov_smirnov.statistic == pytest.approx(0.261472, abs=2e-6)
@@ -29,7 +29,7 @@ def test_censored_fit_and_its_statistics():
 
 def test_joint_ces_fit():
     frame = at_ratios([0, 0.1, 0.5, 1.2, 0, 0.05, 0.1, 0.4], [1] * 4 + [2] * 4, risk=False)
-    fit = fit_logistic(ordered(frame), Job())
+    fit = fit_types(ordered(frame), Job())
     assert fit.values[:3] == pytest.approx([0.33903, 0.31220, 0.22023], abs=1e-5)
     assert fit.loglik == pytest.approx(-4.057729, abs=1e-6)
 
@@ -62,7 +62,7 @@ def test_tokens_and_trembles_agree_with_a_plain_likelihood():
     by_subject = pd.DataFrame(scores(best).T).groupby(frame["subject"]).sum().to_numpy()
     errors = np.sqrt(np.diag(bread @ by_subject.T @ by_subject @ bread) * 60 / 59)
 
-    fit = fit_logistic(ordered(frame), Job(), trembles=True)
+    fit = fit_types(ordered(frame), Job(), trembles=True)
     assert fit.values == pytest.approx(best, abs=1e-5)
     assert [error for _, error in fit.estimates.values()] == pytest.approx(errors, rel=1e-3)
 
@@ -70,7 +70,7 @@ def test_tokens_and_trembles_agree_with_a_plain_likelihood():
 @pytest.mark.parametrize(("tokens", "trembles"), [(0, 0), (20, 0), (100, 0.05)])
 def test_the_truth_is_recovered(tokens, trembles):
     sample = ordered(simulated(subjects=480, tokens=tokens, trembles=trembles))
-    fit = fit_logistic(sample, Job(), trembles=bool(tokens))
+    fit = fit_types(sample, Job(), trembles=bool(tokens))
     assert fit.values == pytest.approx([0.6, 0.3, 0, trembles], abs=0.015)
     assert goodness_test(fit, 99, Job()).cramer_von_mises.p_value > 0.05
 
@@ -78,19 +78,19 @@ def test_the_truth_is_recovered(tokens, trembles):
 def test_dominated_choices_are_left_out_and_never_taken_for_corners():
     types = [0, 0, 0.2, 0.5, 0.7, 1, 1.6]
     frame = pd.concat([of_types(types), at_ratios([1, 3], 4, risk=True)]).assign(subject=range(9))
-    fit = fit_logistic(ordered(frame), Job())
+    fit = fit_types(ordered(frame), Job())
     assert (fit.excluded, fit.values[0]) == (2, pytest.approx(0.453268, abs=1e-6))
 
 
 @pytest.mark.parametrize("types", [[0, 0, 0], [0.5, 0.5, 0.5], [0.5]])
 def test_no_number_is_given_for_what_the_data_do_not_fix(types):
     with pytest.raises(Inapplicable):
-        fit_logistic(ordered(of_types(types)), Job())
+        fit_types(ordered(of_types(types)), Job())
 
 
 def test_fit_p_values_are_uniform_for_logistic_types_and_small_for_others():
     def p_value(types, seed):
-        fit = fit_logistic(ordered(of_types(types.clip(0))), Job(threads=1))
+        fit = fit_types(ordered(of_types(types.clip(0))), Job(threads=1))
         return goodness_test(fit, 49, Job(seed, 1)).cramer_von_mises.p_value
 
     random = np.random.default_rng(1)

@@ -61,12 +61,20 @@ ENTRIES = (
     Entry(
         "orum",
         "Ordered random utility",
-        "Test three nested models on choices from budget lines, for risk or altruism.",
+        "Test three nested models of ordered types, on budgets, lines, menus or price lists.",
         takes="budgets",
         examples={
             "risk": "Ordered random utility: simulated choices under risk",
             "altruism": "Ordered random utility: simulated giving",
+            "line": "Ordered random utility: simulated choices on a line",
+            "menus": "Ordered random utility: simulated discrete menus",
+            "price-list": "Ordered random utility: simulated Holt-Laury lists",
+            "gaussian": "Gaussian types: simulated lottery pairs",
+            "mixture": "A mixture of types: simulated choices on a line",
+            "treatment": "A treatment's effect: simulated Eckel-Grossman choices",
+            "random-budgets": "Ordered random utility: simulated random budgets",
         },
+        also=("line", "discrete", "lotteries"),
         suits=lambda data: data.kind != "budgets" or data.goods == 2,
     ),
     Entry(
@@ -80,6 +88,12 @@ ENTRIES = (
         "simulate-budgets",
         "Simulate budget choices",
         "Draw choices from logistic types, on the risk or altruism menus of the ORUM paper.",
+        takes=None,
+    ),
+    Entry(
+        "simulate-menus",
+        "Simulate menus and price lists",
+        "Draw choices from ordered types: on a line, from discrete menus, or in lottery tasks.",
         takes=None,
     ),
 )

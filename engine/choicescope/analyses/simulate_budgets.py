@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from choicescope.analyses.declaration import Analysis
@@ -50,6 +49,10 @@ class BudgetSimulationSettings(Settings):
         when=("panel", (True,)),
     )
 
+    personal: bool = setting(
+        False, "Random budgets", "Each choice has a budget of its own, near one of the paper's."
+    )
+
     def truth(self) -> dict[str, float]:
         if self.domain == "risk":
             return {"tau": self.risk_tau, "sigma": self.risk_sigma, "tremble": self.trembles}
@@ -66,7 +69,9 @@ def draw_budgets(settings: BudgetSimulationSettings, job: Job) -> BudgetChoices:
     menus, correlation = len(domain.prices), settings.correlation * settings.panel
     ranks = budgets.draw_ranks(job.random("types"), settings.subjects, menus, correlation)
     types = budgets.logistic_types(ranks, truth["tau"], truth["sigma"])
-    wanted = domain.positions(np.arange(menus), types, settings.alpha)
+    if settings.personal:
+        domain = budgets.personal_menus(domain, settings.subjects, job.random("budgets"))
+    wanted = domain.positions(budgets.menus_of(domain, types), types, settings.alpha)
     made = budgets.tremble(wanted, settings.trembles, settings.tokens, job.random("trembles"))
     return budgets.budget_choices(domain, made, settings.tokens, settings.panel)
 

@@ -59,8 +59,12 @@ class Axiom(ABC):
     def test(self, sample: Sample[Any], draws: int, job: Job) -> Verdict:
         """Whether the violations are more than sampling error."""
 
+    def quantiles(self, sample: Sample[Any]) -> tuple[Ints, Ints]:
+        """Those at which some menu's choice is about to change."""
+        return sample.all_quantiles()
+
     def check(self, sample: Sample[Any], job: Job) -> Quantiles:
-        above, below = sample.all_quantiles()
+        above, below = self.quantiles(sample)
         size = max(1, 200_000 // len(sample.sizes) ** 2)
 
         def worst(first: int) -> tuple[Ints, Floats]:
@@ -109,7 +113,3 @@ class Warp(Axiom):
 
     def test(self, sample: Sample[Altruism], draws: int, job: Job) -> Verdict:
         return warp_test(sample, draws, job)
-
-
-def axiom_of(domain_name: str, utility: str = "concave") -> Axiom:
-    return {Risk.name: Sareu(utility), Altruism.name: Warp()}[domain_name]

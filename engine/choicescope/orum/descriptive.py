@@ -6,8 +6,10 @@ import numpy as np
 
 from choicescope.arrays import Floats, Ints
 from choicescope.data.budgets import significant
-from choicescope.orum.domains import TIE, BudgetDomain, Domain
+from choicescope.orum.domains import TIE, BudgetDomain, Discrete, Domain
 from choicescope.orum.sample import Inapplicable, Sample
+from choicescope.orum.shapes import LOGISTIC, Shape
+from choicescope.orum.shares import Shares
 
 FIFTHS = np.array([2, 3, 4, 5])  # the quantiles from which the paper takes alpha
 
@@ -44,7 +46,9 @@ class LogOdds:
         return bool(squares[: len(squares) // 100].sum() > squares.sum() / 2)
 
 
-def log_odds_line(sample: Sample[Domain], alpha: float, as_paper: bool = False) -> LogOdds:
+def log_odds_line(
+    sample: Sample[Domain], alpha: float, as_paper: bool = False, shape: Shape = LOGISTIC
+) -> LogOdds:
     """Step 8: least squares, with choice k of N at (k - ½) / N.
 
     The paper puts it at k / N, and regresses the sums over all pairs of choices in a menu.
@@ -56,10 +60,22 @@ def log_odds_line(sample: Sample[Domain], alpha: float, as_paper: bool = False) 
     share = rank / sample.sizes[sample.menu]
     types = sample.domain.types(sample.menu, sample.position, alpha)
     inside = (position > 0) & (position < 1) & np.isfinite(types) & (share < 1)
-    types, log_odds = types[inside], np.log(share[inside] / (1 - share[inside]))
+    types, log_odds = types[inside], shape.quantile(share[inside])
+    return _line(sample.menu[inside], types, log_odds, as_paper)
+
+
+def threshold_line(sample: Sample[Discrete], shape: Shape = LOGISTIC) -> LogOdds:
+    """The same through each threshold's cumulative share, unless that is 0 or 1."""
+    shares = Shares(sample)
+    menu, place, types = shares.thresholds
+    share = shares.below(menu, place)
+    inside = (share > 0) & (share < 1)
+    return _line(menu[inside], types[inside], shape.quantile(share[inside]), as_paper=False)
+
+
+def _line(menu: Ints, types: Floats, log_odds: Floats, as_paper: bool) -> LogOdds:
     if len(np.unique(significant(types))) < 2:
         raise Inapplicable("fewer than two different interior types were chosen")
-    menu = sample.menu[inside]
     # Each choice is in a pair with every other of its menu, so no pair need be formed.
     partners = np.bincount(menu)[menu] - 1 if as_paper else np.ones_like(menu)
     if not partners.any():

@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields, replace
 from typing import ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from choicescope.arrays import Bools, Floats, Ints
 
@@ -22,6 +23,12 @@ class Domain(ABC):
 
     name: ClassVar[str]
     curved: ClassVar[bool] = False  # the family has a curvature alpha, common to all types
+    noun: ClassVar[str] = "menus"
+
+    @property
+    @abstractmethod
+    def informative(self) -> Bools:
+        """The menus in which types choose differently."""
 
     @abstractmethod
     def types(self, menu: Ints, position: Floats, alpha: float = 0) -> Floats:
@@ -30,6 +37,13 @@ class Domain(ABC):
     @abstractmethod
     def positions(self, menu: Ints, types: Floats, alpha: float = 0) -> Floats:
         """What each type chooses."""
+
+    def ranges(self, menu: Ints, low: Floats, high: Floats, alpha: float) -> tuple[Floats, Floats]:
+        """The lowest and highest types that want a position in a range: both ∞ if none does."""
+        return (
+            np.where(low > 0, self.types(menu, low, alpha), -np.inf),
+            np.where(high < 1, self.types(menu, high, alpha), np.inf),
+        )
 
     def tilts(self, menu: Ints, position: Floats) -> Floats:
         """How curvature acts: a type at alpha is the type at 0 times exp(-alpha * tilt)."""
@@ -41,6 +55,8 @@ class Domain(ABC):
 
 @dataclass(frozen=True, eq=False)
 class BudgetDomain(Domain):
+    noun: ClassVar[str] = "budgets"
+
     prices: Floats  # [menu, good], for an income of 1
 
     @property
@@ -50,8 +66,13 @@ class BudgetDomain(Domain):
 
     @property
     def informative(self) -> Bools:
-        """The menus in which types choose differently."""
         return np.ones(len(self.prices), dtype=bool)
+
+    @property
+    def wealth(self) -> Floats:
+        """The largest payout that can be had of both goods at once."""
+        wealth: Floats = 1 / self.prices.sum(axis=1)
+        return wealth
 
     def ratios(self, menu: Ints, position: Floats) -> Floats:
         """The paper's r: x2 / x1."""
@@ -124,3 +145,85 @@ class Altruism(BudgetDomain):
         inside = (position > 0) & (position < 1)
         tilts: Floats = np.log(np.where(inside, self.ratios(menu, position), 1.0))
         return tilts
+
+
+@dataclass(frozen=True, eq=False)
+class Interval(Domain):
+    """Intervals of a line. A type is the point that it likes best, its peak."""
+
+    name: ClassVar[str] = "line"
+
+    low: Floats
+    high: Floats
+
+    @property
+    def informative(self) -> Bools:
+        return self.low < self.high
+
+    def types(self, menu: Ints, position: Floats, alpha: float = 0) -> Floats:
+        return (1 - position) * self.low[menu] + position * self.high[menu]
+
+    def positions(self, menu: Ints, types: Floats, alpha: float = 0) -> Floats:
+        return np.clip((types - self.low[menu]) / (self.high - self.low)[menu], 0, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Discrete(Domain):
+    """Finite menus. The alternative in place k of n is at the position k / (n - 1)."""
+
+    name: ClassVar[str] = "discrete"
+
+    offered: Ints  # [menu, place]: a number for each alternative, then -1
+    labels: NDArray[np.str_]  # [menu, place]
+    # [menu, place + 1]: types between two neighbouring cuts pick the place between them. They
+    # rise from -∞ to ∞, and are NaN where only the order is known.
+    cuts: Floats
+
+    @property
+    def informative(self) -> Bools:
+        """Even a choice against dominance tells of trembles."""
+        return np.ones(len(self.cuts), dtype=bool)
+
+    @property
+    def sizes(self) -> Ints:
+        sizes: Ints = (self.offered >= 0).sum(axis=1)
+        return sizes
+
+    @property
+    def has_thresholds(self) -> bool:
+        return not np.isnan(self.cuts).any()
+
+    def places(self, menu: Ints, position: Floats) -> Ints:
+        return np.asarray(np.rint(position * (self.sizes - 1)[menu]), dtype=np.intp)
+
+    def ranges(self, menu: Ints, low: Floats, high: Floats, alpha: float) -> tuple[Floats, Floats]:
+        place = self.places(menu, (low + high) / 2)
+        lowest, highest = self.cuts[menu, place], self.cuts[menu, place + 1]
+        picked = lowest < highest
+        return np.where(picked, lowest, np.inf), np.where(picked, highest, np.inf)
+
+    def types(self, menu: Ints, position: Floats, alpha: float = 0) -> Floats:
+        """Many types pick an alternative. This is the middle one, or the range's finite end."""
+        low, high = self.ranges(menu, position, position, alpha)
+        low, high = np.where(np.isinf(low), high, low), np.where(np.isinf(high), low, high)
+        return np.where(np.isinf(low), np.inf, low) / 2 + np.where(np.isinf(low), 0, high) / 2
+
+    def positions(self, menu: Ints, types: Floats, alpha: float = 0) -> Floats:
+        passed: Ints = (self.cuts[menu, 1:] < types[..., None]).sum(axis=-1)
+        return np.asarray(passed / (self.sizes - 1)[menu])
+
+
+@dataclass(frozen=True, eq=False)
+class Gambles(Discrete):
+    """Menus whose cuts come from the prizes of lotteries. A type is a CRRA coefficient."""
+
+    name: ClassVar[str] = "lotteries"
+
+
+def levels_of(types: Floats) -> Ints:
+    """Rising numbers for finite types, which those that differ only by arithmetic share."""
+    distinct, place = np.unique(types, return_inverse=True)
+    if not len(distinct):
+        return place
+    scale = np.maximum(np.abs(distinct[1:]), np.median(np.abs(distinct)))
+    return np.asarray(np.r_[0, np.cumsum(np.diff(distinct) > TIE * scale)][place])

@@ -5,12 +5,14 @@ from itertools import product
 
 import numpy as np
 
-from choicescope.arrays import Floats, Ints
+from choicescope.arrays import Bools, Floats, Ints
 from choicescope.estimation.maximiser import Maxima, maximise
 from choicescope.jobs import Job
-from choicescope.orum.domains import Domain
+from choicescope.orum.domains import BudgetDomain, Domain, levels_of
 from choicescope.orum.likelihood import LOCATION, POWER, SCALE, TREMBLE, Cells, Likelihood
 from choicescope.orum.sample import Inapplicable, Sample
+from choicescope.orum.sandwich import IDLE, curvature_at, flat_directions, influences
+from choicescope.orum.shapes import LOGISTIC, Shape
 
 LOWEST = np.array([-200.0, -25.0, -5.0, 1e-9])
 HIGHEST = np.array([2000.0, 25.0, 4.0, 0.999])
@@ -28,7 +30,7 @@ class Model:
 
     def counts(self, times: Ints | None = None) -> Floats:
         """The choices in each cell, if each cluster is taken so many times."""
-        weights = None if times is None else times[self.sample.cluster]
+        weights = self.sample.weights * (1 if times is None else times[self.sample.cluster])
         return np.bincount(self.sample.distinct[1], weights).astype(float)
 
     def climb(self, start: Floats, counts: Floats, tolerance: float, job: Job) -> Maxima:
@@ -55,17 +57,25 @@ class Fit:
     @property
     def values(self) -> Floats:
         """In the order of PARAMETERS."""
-        return _natural(self.point)
+        return np.asarray(_natural(self.point) + np.array([self.model.sample.origin, 0, 0, 0]))
+
+    @property
+    def shape(self) -> Shape:
+        return self.model.likelihood.shape
 
 
-def fit_logistic(
-    sample: Sample[Domain], job: Job, trembles: bool = False, alpha: float | None = None
+def fit_types(
+    sample: Sample[Domain],
+    job: Job,
+    trembles: bool = False,
+    alpha: float | None = None,
+    shape: Shape = LOGISTIC,
 ) -> Fit:
     """Trembles need tokens in every menu. `alpha` fixes the curvature."""
     lowest, highest = sample.type_range(sample.menu, sample.position)
-    if not np.isfinite(lowest + np.where(np.isfinite(lowest), highest, 0)).any():
-        raise Inapplicable("no choice is interior, so the types' location and scale are unknown")
+    _check_identified(sample.domain, lowest, highest)
     possible = trembles | (lowest < np.inf)
+    excluded = int(np.ceil(sample.weights[~possible].sum()))
     sample = sample.keep(possible)
     rows = sample.distinct[0]
     cells = Cells.of(sample, sample.menu[rows], sample.position[rows])
@@ -74,7 +84,7 @@ def fit_logistic(
         low[POWER] = high[POWER] = np.log1p(-(alpha or 0))
     if not trembles:
         low[TREMBLE] = high[TREMBLE] = 0
-    model = Model(sample, Likelihood(cells, trembles), low, high)
+    model = Model(sample, Likelihood(cells, trembles, shape), low, high)
 
     starts, counts = _starts(model), model.counts()[None]
     climbs = job.map(lambda at: model.climb(at[:, None], counts, 1e-11, job), starts, "Fitting")
@@ -86,13 +96,34 @@ def fit_logistic(
         raise Inapplicable(f"the likelihood keeps rising as α goes to {limit}")
     if not best.converged[0] or not free[:POWER].all():
         raise Inapplicable("the likelihood has no maximum, so the data do not fix the parameters")
-    values, errors = _natural(point), _errors(model, point, np.flatnonzero(free))
+    values, errors = _natural(point), _errors(model, point, free)
+    values[LOCATION] += sample.origin
     estimates = {
         name: (float(values[at]), float(errors[at]))
         for at, name in enumerate(PARAMETERS)
         if low[at] < high[at]
     }
-    return Fit(model, point, float(best.value[0]), estimates, int((~possible).sum()))
+    return Fit(model, point, float(best.value[0]), estimates, excluded)
+
+
+def _check_identified(domain: Domain, lowest: Floats, highest: Floats) -> None:
+    if isinstance(domain, BudgetDomain):
+        if not (np.isfinite(lowest) & np.isfinite(highest)).any():
+            raise Inapplicable(
+                "no choice is interior, so the types' location and scale are unknown"
+            )
+        return
+    ends = np.r_[lowest, highest]
+    if not levels_of(ends[np.isfinite(ends)]).any():
+        raise Inapplicable(
+            "the choices turn on one threshold at most, which cannot fix both location and scale"
+        )
+    possible = lowest < np.inf
+    if lowest[possible].max() <= highest.min():
+        raise Inapplicable(
+            "there is separation: one type could make the choices, so the likelihood keeps rising "
+            "as σ goes to 0"
+        )
 
 
 def _natural(point: Floats) -> Floats:
@@ -110,7 +141,7 @@ def _starts(model: Model) -> list[Floats]:
     starts = []
     for power, share in product(powers, shares):
         types = sample.domain.types(sample.menu, sample.position, -np.expm1(power))
-        types = types[np.isfinite(types)]
+        types = types[np.isfinite(types)] - sample.origin
         middle = np.median(types)
         apart = np.abs(types - middle)
         # Without trembles, the few far types decide the scale. With them, the near ones may.
@@ -120,25 +151,27 @@ def _starts(model: Model) -> list[Floats]:
     return starts
 
 
-def _errors(model: Model, point: Floats, free: Ints) -> Floats:
+def _errors(model: Model, point: Floats, free: Bools) -> Floats:
     """The sandwich estimate. A parameter at a bound has no standard error."""
     sample, likelihood = model.sample, model.likelihood
-    steps = 1e-5 * np.where(free == TREMBLE, point[TREMBLE], 1)
-    moves = np.eye(4)[:, free] * steps
     counts = model.counts()[None, likelihood.order]
-    up, down = (likelihood.totals(point[:, None] + way * moves, counts)[1] for way in (1, -1))
-    curvature = (down - up)[free] / (2 * steps)
-    curvature = (curvature + curvature.T) / 2
-    if not np.isfinite(curvature).all() or np.linalg.eigvalsh(curvature)[0] < 1e-4:
+
+    def gradient(points: Floats) -> Floats:
+        return likelihood.totals(points, counts)[1]
+
+    # A ridge can end at a bound, and then the share of trembles is no more 0 than anything else.
+    loose = free | ((model.low < model.high) & (np.abs(gradient(point[:, None])[:, 0]) < IDLE))
+    steps = 1e-5 * np.array([1, 1, 1, max(point[TREMBLE], 1e-3)])
+    curvature = curvature_at(gradient, point, steps, loose)
+    if flat_directions(curvature).size:
         raise Inapplicable("the likelihood is flat, so the data do not fix the parameters")
 
     with np.errstate(over="ignore"):
-        scores = likelihood.terms(point[:, None])[1][0, free]
+        scores = likelihood.terms(point[:, None])[1][0, np.flatnonzero(free)]
     by_row = scores[:, np.argsort(likelihood.order)[sample.distinct[1]]]
-    by_cluster = np.array([np.bincount(sample.cluster, score) for score in by_row])
     tau, sigma, alpha, _ = _natural(point)
     slopes = np.diag([sigma, sigma, alpha - 1, 1])
     slopes[LOCATION, SCALE] = tau
-    influence = slopes[:, free] @ np.linalg.solve(curvature, by_cluster)
-    variance = (influence**2).sum(axis=1) * sample.clusters / max(sample.clusters - 1, 1)
-    return np.where(np.isin(np.arange(4), free), np.sqrt(variance), np.nan)
+    curvature = curvature[np.ix_(free[loose], free[loose])]
+    influence = slopes[:, free] @ influences(sample, curvature, by_row)
+    return np.where(free, np.linalg.norm(influence, axis=1), np.nan)

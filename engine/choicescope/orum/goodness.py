@@ -33,7 +33,7 @@ def goodness_test(fit: Fit, draws: int, job: Job) -> Goodness:
     model, point = fit.model, fit.point[:, None]
     sample, counts = model.sample, model.counts()
     corner, change = _change_of_fit(fit)
-    ends = model.likelihood.cells.cumulative(point)[0]
+    ends = model.likelihood.cells.cumulative(point, fit.shape)[0]
     # Rounding keeps a range too narrow to divide by from being one.
     knots, places = np.unique(np.round(np.r_[*ends, 0, corner, 1], 9), return_inverse=True)
     first, last = places[:-3].reshape(2, -1)
@@ -59,7 +59,7 @@ def goodness_test(fit: Fit, draws: int, job: Job) -> Goodness:
         simulated = [statistics(more * weights, more * shift)[0] for weights, shift in moved]
         return at_least(np.array(simulated) + half_step, observed)
 
-    stage = "Testing the logistic model"
+    stage = f"Testing the {fit.shape.name} model"
     p = p_values(sum(in_blocks(reached, draws, len(sample), job, stage), np.zeros(2, int)), draws)
     ks, cvm = (Verdict(float(observed[at]), float(p[at])) for at in range(2))
     return Goodness(ks, cvm, GRID + np.interp(GRID, knots, gaps))
@@ -78,7 +78,11 @@ def _change_of_fit(fit: Fit) -> tuple[float, Callable[[Floats], Floats]]:
 
     def shares(points: Floats) -> Floats:
         """[fit, menu, rung], from 0 to 1, with both ends of each rung's cell."""
-        ends = ladder.cumulative(points).swapaxes(1, 2).reshape(points.shape[1], len(menus), -1)
+        ends = (
+            ladder.cumulative(points, fit.shape)
+            .swapaxes(1, 2)
+            .reshape(points.shape[1], len(menus), -1)
+        )
         return np.concatenate([ends, np.ones((*ends.shape[:2], 1))], axis=2)
 
     fitted = shares(fit.point[:, None])[0]

@@ -1,7 +1,8 @@
-"""The likelihood of logistic types, for choices that give a type or a range of types.
+"""The likelihood of a distribution of types, for choices that give a type or a range of types.
 
 A point in the parameters is (tau / sigma, log sigma, log(1 - alpha), the share of trembles),
 which keeps all four on a scale near 1. A tremble picks any number of tokens with equal chance.
+Points are [parameter, fit], or [parameter, fit, cell] where each cell has its own.
 """
 
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ import numpy as np
 from choicescope.arrays import Bools, Floats, Ints
 from choicescope.orum.domains import Domain
 from choicescope.orum.sample import Sample
+from choicescope.orum.shapes import LOGISTIC, Shape
 
 FAR = 1e250  # stands for an infinite type, since ∞ times a zero density would be NaN
 LOCATION, SCALE, POWER, TREMBLE = range(4)
@@ -19,7 +21,7 @@ LOCATION, SCALE, POWER, TREMBLE = range(4)
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Choices as ranges of types at alpha = 0. Arrays are [end, cell], lower end first."""
+    """Ranges of types at alpha = 0, less the origin. Arrays are [end, cell], lower end first."""
 
     types: Floats
     tilts: Floats
@@ -28,7 +30,7 @@ class Cells:
 
     @classmethod
     def of(cls, sample: Sample[Domain], menu: Ints, position: Floats) -> "Cells":
-        low, high = sample.type_range(menu, position)
+        low, high = (end - sample.origin for end in sample.type_range(menu, position))
         tilts = [sample.domain.tilts(menu, end) for end in sample.cell(menu, position)]
         tokens = sample.tokens[menu]
         below = np.floor(position * tokens + 0.5)
@@ -47,25 +49,25 @@ class Cells:
         exact: Bools = self.types[0] == self.types[1]
         return exact
 
-    def take(self, cells: Bools) -> "Cells":
-        parts = (part.compress(cells, axis=1) for part in (self.types, self.tilts, self.trembles))
+    def take(self, cells: Ints) -> "Cells":
+        parts = (part.take(cells, axis=1) for part in (self.types, self.tilts, self.trembles))
         types, tilts, trembles = parts
         return Cells(types, tilts, trembles, self.curved)
 
     def scaled(self, point: Floats, end: int) -> Floats:
-        """[fit, cell]: types over sigma."""
-        exponent = -point[SCALE, :, None]
+        """[fit, cell]: types over sigma, from point[parameter, fit, cell or 1]."""
+        exponent = -point[SCALE]
         if self.curved:
-            exponent = exponent + np.expm1(point[POWER, :, None]) * self.tilts[end]
+            exponent = exponent + np.expm1(point[POWER]) * self.tilts[end]
         scaled: Floats = self.types[end] * np.exp(exponent)
         return scaled
 
-    def cumulative(self, point: Floats) -> Floats:
+    def cumulative(self, point: Floats, shape: Shape) -> Floats:
         """[fit, end, cell]: the model's chance of a choice below each end."""
         with np.errstate(over="ignore"):
-            scaled = np.stack([self.scaled(point, end) for end in range(2)], axis=1)
+            scaled = np.stack([self.scaled(point[..., None], end) for end in range(2)], axis=1)
         share = point[TREMBLE, :, None, None]
-        chosen = _logistic(scaled - point[LOCATION, :, None, None])
+        chosen = shape.cdf(scaled - point[LOCATION, :, None, None])
         return (1 - share) * chosen + share * self.trembles
 
 
@@ -75,10 +77,12 @@ class Likelihood:
 
     cells: Cells
     trembling: bool
+    shape: Shape = LOGISTIC
 
     @cached_property
     def parts(self) -> tuple[Cells, Cells]:
-        return self.cells.take(self.cells.exact), self.cells.take(~self.cells.exact)
+        exact, ranges = np.split(self.order, [self.cells.exact.sum()])
+        return self.cells.take(exact), self.cells.take(ranges)
 
     @cached_property
     def order(self) -> Ints:
@@ -92,20 +96,32 @@ class Likelihood:
 
     def terms(self, point: Floats) -> tuple[Floats, Floats]:
         """Log-likelihoods [fit, cell] and scores [fit, parameter, cell], with cells in `order`."""
+        values, scores = self.of_types(point)
+        if self.trembling:
+            share = point[TREMBLE].reshape(len(values), -1)
+            values, typed, by_share = self.with_trembles(values, share)
+            scores *= typed[:, None]
+            scores[:, TREMBLE] = by_share
+        return values, scores
+
+    def of_types(self, point: Floats) -> tuple[Floats, Floats]:
+        """As `terms`, if nobody trembles."""
         exact, ranges = self.parts
         values = np.empty((point.shape[1], len(self.cells)))
         scores = np.zeros((point.shape[1], self.size, len(self.cells)))
-        split = len(exact)
-        _densities(exact, point, values[:, :split], scores[..., :split])
-        _chances(ranges, point, values[:, split:], scores[..., split:])
-        if self.trembling:
-            share, chance = point[TREMBLE, :, None], np.diff(ranges.trembles, axis=0)
-            chosen = np.exp(values)
-            mixed = (1 - share) * chosen + share * chance
-            scores *= ((1 - share) * chosen / mixed)[:, None]
-            scores[:, TREMBLE] = (chance - chosen) / mixed
-            values = np.log(mixed)
+        for cells, fill, own in (
+            (exact, _densities, slice(len(exact))),
+            (ranges, _chances, slice(len(exact), None)),
+        ):
+            at = point[..., None] if point.ndim == 2 else point[..., own]
+            fill(cells, self.shape, at, values[:, own], scores[..., own])
         return values, scores
+
+    def with_trembles(self, values: Floats, share: Floats) -> tuple[Floats, Floats, Floats]:
+        """The new values, the chance that each choice was a type's, and the share's scores."""
+        chosen, chance = np.exp(values), np.diff(self.cells.trembles, axis=0)[0]
+        mixed = (1 - share) * chosen + share * chance
+        return np.log(mixed), (1 - share) * chosen / mixed, (chance - chosen) / mixed
 
     def totals(self, point: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
         """What the maximiser wants, for weights [fit, cell] in `order`."""
@@ -121,41 +137,25 @@ class Likelihood:
             return np.vecdot(values, weights), gradient, information
 
 
-def _logistic(z: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(z / 2))
-
-
-def _log_logistic(z: Floats) -> Floats:
-    return np.asarray(np.minimum(z, 0) - np.log1p(np.exp(-np.abs(z))))
-
-
-def _densities(cells: Cells, point: Floats, values: Floats, scores: Floats) -> None:
+def _densities(cells: Cells, shape: Shape, point: Floats, values: Floats, scores: Floats) -> None:
     """With curvature, the density is that of the ratio chosen, so that alphas can be compared."""
     scaled = cells.scaled(point, 0)
-    z = scaled - point[LOCATION, :, None]
-    pull = np.tanh(z / 2)
-    values[:] = 2 * np.log1p(np.abs(pull)) - np.abs(z) - (point[SCALE, :, None] + np.log(4))
+    density, pull = shape.density(scaled - point[LOCATION])
+    values[:] = density - point[SCALE]
     scores[:, LOCATION] = pull
     scores[:, SCALE] = pull * scaled - 1
     if cells.curved:
-        power, tilts = np.exp(point[POWER, :, None]), cells.tilts[0]
-        values += point[POWER, :, None] + np.log(cells.types[0]) + (power - 2) * tilts
+        power, tilts = np.exp(point[POWER]), cells.tilts[0]
+        values += point[POWER] + np.log(cells.types[0]) + (power - 2) * tilts
         scores[:, POWER] = 1 - scores[:, SCALE] * power * tilts
 
 
-def _chances(cells: Cells, point: Floats, values: Floats, scores: Floats) -> None:
-    """Λ(b) - Λ(a) is Λ(b) Λ(-a) (1 - exp(a - b)), which stays exact far into the tails."""
+def _chances(cells: Cells, shape: Shape, point: Floats, values: Floats, scores: Floats) -> None:
     low, high = cells.scaled(point, 0), cells.scaled(point, 1)
-    above, below = (
-        _log_logistic(z) for z in (point[LOCATION, :, None] - low, high - point[LOCATION, :, None])
-    )
-    between = -np.expm1(low - high)
-    values[:] = above + below + np.log(between)
-    narrowness = (1 - between) / between
-    by_low, by_high = np.expm1(above) - narrowness, narrowness - np.expm1(below)
+    values[:], by_low, by_high = shape.chance(low, high, point[LOCATION])
     scores[:, LOCATION] = -by_low - by_high
     by_low, by_high = by_low * low, by_high * high
     scores[:, SCALE] = -by_low - by_high
     if cells.curved:
-        power = np.exp(point[POWER, :, None])
+        power = np.exp(point[POWER])
         scores[:, POWER] = power * (by_low * cells.tilts[0] + by_high * cells.tilts[1])

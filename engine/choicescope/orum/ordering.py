@@ -1,6 +1,7 @@
 """Steps 1 and 2 for budgets: order the states, the menus, and the choices in each menu."""
 
 from dataclasses import dataclass
+from typing import Generic
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from choicescope.arrays import Bools, Floats, Ints
 from choicescope.data.budgets import BudgetChoices, significant
 from choicescope.errors import DataError
 from choicescope.orum.domains import FAIR, Altruism, BudgetDomain, Risk
-from choicescope.orum.sample import Sample
+from choicescope.orum.sample import Menus, Sample
 
 FINEST_GRID = 1000  # the most tokens that are recognised without being named
 MOST_DECIMALS = 8
@@ -16,14 +17,17 @@ ENOUGH_TO_TELL = 50  # fewer choices could be round numbers by chance
 
 
 @dataclass(frozen=True, eq=False)
-class Ordered:
-    sample: Sample[BudgetDomain]
-    swapped: Bools  # the menus whose states are the other way round in the data
-    tokens_found: int  # the grid on which all choices lie, if the data name none; else 0
-    off_grid: int  # choices that are not a whole number of their menu's tokens
+class Ordered(Generic[Menus]):
+    sample: Sample[Menus]
+    swapped: Bools | None = None  # the budgets whose states are the other way round in the data
+    off_grid: int = 0  # choices that are not a whole number of their menu's tokens
+    notes: tuple[str, ...] = ()  # how the data were read
+    doubts: tuple[str, ...] = ()
 
 
-def order_budgets(choices: BudgetChoices, domain_name: str, tokens: int = 0) -> Ordered:
+def order_budgets(
+    choices: BudgetChoices, domain_name: str, tokens: int = 0
+) -> Ordered[BudgetDomain]:
     """`tokens` stands in where the data give none.
 
     Nothing that is returned depends on the order of rows, or under risk on that of the states.
@@ -58,14 +62,15 @@ def order_budgets(choices: BudgetChoices, domain_name: str, tokens: int = 0) -> 
         domain=domain.take(order),
         names=tuple(map(str, names)),
         tokens=steps[order],
-        unit=_recorded_unit(chosen) * domain.prices[order, 1],
+        unit=recorded_unit(chosen) * domain.prices[order, 1],
         menu=menu[by],
         subject=subject[by],
         position=position[by],
         chosen=chosen[by],
     )
     off_grid = int((np.abs(counts - np.round(counts)) > 0.25).sum())
-    return Ordered(sample, swapped[order], found, off_grid)
+    notes = (f"All choices lie on a grid of {found} steps, taken as tokens.",) if found else ()
+    return Ordered(sample, swapped=swapped[order], off_grid=off_grid, notes=notes)
 
 
 def _check(choices: BudgetChoices, domain_name: str) -> None:
@@ -107,7 +112,7 @@ def _grid(position: Floats) -> int:
     return int(grids[fits.argmax()]) if fits.any() else 0
 
 
-def _recorded_unit(amounts: Floats) -> float:
+def recorded_unit(amounts: Floats) -> float:
     """0.01 if amounts were written to the cent, and so on; 0 if they were not rounded.
 
     Mildly risk-averse types want tiny payouts, and a rounded record shows those as corners.

@@ -7,7 +7,7 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints
-from choicescope.orum.domains import Domain
+from choicescope.orum.domains import BudgetDomain, Domain
 
 # Past this many units, the rounding of a recorded amount no longer matters to its type.
 COARSE_UNITS = 20
@@ -32,6 +32,7 @@ class Sample(Generic[Menus]):
     subject: Ints
     position: Floats
     chosen: Floats  # [row, ...]: the choice as recorded, for the axioms
+    halved: Bools | None = None  # the rows that are half of a choice, as with indifference
 
     def __len__(self) -> int:
         return len(self.menu)
@@ -39,6 +40,23 @@ class Sample(Generic[Menus]):
     @cached_property
     def sizes(self) -> Ints:
         return np.bincount(self.menu, minlength=len(self.names))
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.ones(len(self)) if self.halved is None else 1 - self.halved / 2
+
+    @cached_property
+    def totals(self) -> Floats:
+        """The choices from each menu, where `sizes` counts rows."""
+        return np.asarray(np.bincount(self.menu, self.weights, len(self.names)))
+
+    @cached_property
+    def origin(self) -> float:
+        """A type among the data's, from which fits measure. Budgets' types are all near 0."""
+        if isinstance(self.domain, BudgetDomain):
+            return 0.0
+        types = self.domain.types(self.menu, self.position)
+        return float(np.median(types[np.isfinite(types)]))
 
     @cached_property
     def starts(self) -> Ints:
@@ -78,11 +96,7 @@ class Sample(Generic[Menus]):
 
     def type_range(self, menu: Ints, position: Floats, alpha: float = 0) -> tuple[Floats, Floats]:
         """The lowest and highest types whose choice is recorded like each position."""
-        low, high = self.cell(menu, position)
-        return (
-            np.where(low > 0, self.domain.types(menu, low, alpha), -np.inf),
-            np.where(high < 1, self.domain.types(menu, high, alpha), np.inf),
-        )
+        return self.domain.ranges(menu, *self.cell(menu, position), alpha)
 
     @cached_property
     def distinct(self) -> tuple[Ints, Ints]:
@@ -108,13 +122,18 @@ class Sample(Generic[Menus]):
             subject=self.subject[rows],
             position=self.position[rows],
             chosen=self.chosen[rows],
+            halved=None if self.halved is None else self.halved[rows],
         )
 
     def quantile_rows(self, above: Ints, below: Ints | int) -> Ints:
         """[quantile, menu]: the row of order statistic ⌈pN⌉, for p = above / below."""
-        ranks = -(-np.outer(above, self.sizes) // np.reshape(below, (-1, 1)))
-        rows: Ints = self.starts + ranks - 1
-        return rows
+        halves, below_it = np.rint(2 * self.totals).astype(np.int64), np.reshape(below, (-1, 1))
+        ranks = np.cumsum(halves) - halves - (-np.outer(above, halves) // below_it)
+        return np.asarray(np.searchsorted(self._halves_so_far, ranks))
+
+    @cached_property
+    def _halves_so_far(self) -> Ints:
+        return np.cumsum(2 * self.weights).astype(np.int64)
 
     def all_quantiles(self) -> tuple[Ints, Ints]:
         """Every p at which some menu's quantile is about to change, as rising fractions."""

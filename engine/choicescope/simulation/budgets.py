@@ -1,9 +1,11 @@
 """Choices from budget lines, by types drawn at random."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from choicescope.arrays import Floats
+from choicescope.arrays import Floats, Ints
 from choicescope.data.budgets import BudgetChoices
 from choicescope.orum.domains import Altruism, BudgetDomain, Risk
 from choicescope_resources import resource
@@ -16,6 +18,21 @@ def paper_menus(domain_name: str) -> BudgetDomain:
     if domain_name == Altruism.name:
         return Altruism(prices)
     return Risk(prices, np.column_stack([menus["prob1"], 1 - menus["prob1"]]))
+
+
+def personal_menus(
+    domain: BudgetDomain, subjects: int, random: np.random.Generator
+) -> BudgetDomain:
+    """As many menus for each subject: the design's, drawn at random and with prices disturbed."""
+    drawn = domain.take(random.integers(len(domain.prices), size=subjects * len(domain.prices)))
+    # Good 2 gets only dearer, so that under risk state 1 still pays more.
+    factors = np.exp(random.uniform([-0.3, 0], [0, 0.3], drawn.prices.shape))
+    return replace(drawn, prices=drawn.prices * factors)
+
+
+def menus_of(domain: BudgetDomain, values: Floats) -> Ints:
+    """The menu of each of values[subject, choice], whether menus are common or personal."""
+    return np.arange(values.size).reshape(values.shape) % len(domain.prices)
 
 
 def draw_ranks(
@@ -45,7 +62,7 @@ def budget_choices(
     domain: BudgetDomain, positions: Floats, tokens: int = 0, panel: bool = False
 ) -> BudgetChoices:
     """From positions[subject, menu]. Without `panel`, each choice is a different subject's."""
-    person, menu = (index.ravel() for index in np.indices(positions.shape))
+    person, menu = np.indices(positions.shape)[0].ravel(), menus_of(domain, positions).ravel()
     subject = person if panel else np.arange(len(menu))
     position = np.round(positions * tokens) / tokens if tokens else positions
     subjects = tuple(str(number + 1) for number in range(subject[-1] + 1))

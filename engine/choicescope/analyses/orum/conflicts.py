@@ -3,7 +3,8 @@
 import numpy as np
 
 from choicescope.arrays import Floats, Ints
-from choicescope.orum.domains import BudgetDomain, Risk
+from choicescope.orum.domains import Discrete, Domain, Interval, Risk
+from choicescope.orum.properties import cycle_links
 from choicescope.orum.sareu import edge_options
 from choicescope.wording import number
 
@@ -11,7 +12,7 @@ MOST_LINKS = 5
 
 
 def explain(
-    domain: BudgetDomain,
+    domain: Domain,
     names: list[str],
     choices: Floats,
     cycle: Ints,
@@ -21,6 +22,17 @@ def explain(
     own = [names[menu] for menu in cycle]
     if isinstance(domain, Risk):
         return _risk(domain.costs[cycle], own, choices[cycle], severity, utility)
+    if isinstance(domain, Discrete):
+        links = cycle_links(own, domain.labels[cycle, choices[cycle, 0].astype(int)].tolist())
+        return f"M{links[1:]}. No one ranking makes all these choices."
+    if isinstance(domain, Interval):
+        low, high = cycle[np.argsort(choices[cycle])]
+        less, more = _told_apart(choices[low], choices[high])
+        return (
+            f"Menu {names[low]} picks {less} though it could go higher, and menu "
+            f"{names[high]} picks "
+            f"{more} though it could go lower. No peak is both at most {less} and at least {more}."
+        )
     first, second = (f"({number(kept)}, {number(given)})" for kept, given in choices[cycle])
     return (
         f"In menu {own[0]}, {first} is chosen although {second} is affordable. In menu {own[1]} "

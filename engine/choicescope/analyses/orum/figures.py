@@ -1,12 +1,15 @@
 """The figures of steps 2 and 4 to 10."""
 
+from typing import Any
+
 import numpy as np
 
 from choicescope.analyses.orum.words import SWAYED, words_of
 from choicescope.arrays import Floats, Ints
 from choicescope.orum.descriptive import LogOdds
-from choicescope.orum.domains import BudgetDomain
+from choicescope.orum.domains import BudgetDomain, Interval
 from choicescope.orum.goodness import GRID
+from choicescope.orum.pooling import pool
 from choicescope.orum.sample import Sample
 from choicescope.orum.steps import Study
 from choicescope.results.figures import (
@@ -30,7 +33,10 @@ CLA_CHOICES = 5  # a menu, as in the paper
 
 
 def step_figures(study: Study) -> list[Figure]:
-    makers = (_by_menu, _alphas, _pairs, _corners, _log_odds, _fit)
+    """For budgets, or for a line."""
+    makers = [_by_menu, _alphas, _pairs, _corners, _log_odds, _fit]
+    if isinstance(study.sample.domain, Interval):
+        makers = [_by_interval, _pairs, _log_odds, _fit]
     return [figure for make in makers if (figure := make(study))]
 
 
@@ -38,28 +44,27 @@ def _spread(count: int, most: int) -> Ints:
     return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))
 
 
-def _cdf(values: Floats, end: float) -> tuple[Floats, Floats]:
-    """The steps of the empirical CDF, from 0 to `end`."""
+def _cdf(values: Floats, end: float, start: float = 0) -> tuple[Floats, Floats]:
+    """The steps of the empirical CDF, from `start` to `end`."""
     shown = np.sort(values[values <= end])
     kept = shown[_spread(len(shown), MOST_STEPS)]
-    x = np.concatenate([[0], kept, [end]])
+    x = np.concatenate([[start], kept, [end]])
     return x, np.searchsorted(shown, x, side="right") / len(values)
 
 
 def _curves(
     sample: Sample[BudgetDomain], values: Floats, end: float, slope: str
 ) -> tuple[Mark, ...]:
-    """Every menu in grey, and a few from across the range of prices in colour."""
     curves = [_cdf(own, end) for own in np.split(values, sample.starts[1:])]
+    slopes = zip(sample.names, sample.domain.slope, strict=True)
+    return menu_curves(curves, [f"Menu {name}, {slope} = {number(own)}" for name, own in slopes])
+
+
+def menu_curves(curves: list[tuple[Floats, Floats]], labels: list[str]) -> tuple[Mark, ...]:
+    """Every menu in grey, and a few from across their order in colour."""
     named = _spread(len(curves), NAMED_MENUS)
     marks = [
-        Line(
-            curves[menu][0],
-            curves[menu][1],
-            steps=True,
-            colour=colour,
-            label=f"Menu {sample.names[menu]}, {slope} = {number(sample.domain.slope[menu])}",
-        )
+        Line(curves[menu][0], curves[menu][1], steps=True, colour=colour, label=labels[menu])
         for colour, menu in enumerate(named)
     ]
     if rest := [curve for menu, curve in enumerate(curves) if menu not in named]:
@@ -74,6 +79,48 @@ def _reach(types: Floats) -> float:
     if not len(inside):
         return 1.0
     return float(min(1.05 * inside.max(), 3 * np.quantile(inside, 0.75)))
+
+
+def type_axis(sample: Sample[Any], alpha: float) -> Floats:
+    """Types at which to draw a distribution."""
+    if isinstance(sample.domain, BudgetDomain):
+        return np.linspace(0, _reach(sample.domain.types(sample.menu, sample.position, alpha)), 200)
+    ends = np.concatenate(sample.type_range(sample.menu, sample.position))
+    low, high = np.quantile(ends[np.isfinite(ends)], [0, 1])
+    return np.linspace(low - (high - low) / 20, high + (high - low) / 20, 200)
+
+
+def merged_types(sample: Sample[Any], alpha: float, x: Floats) -> Line:
+    """With censoring that differs between menus, as on a line, it is Turnbull's estimate."""
+    if isinstance(sample.domain, BudgetDomain):
+        types = sample.domain.types(sample.menu, sample.position, alpha)
+        return Line(*_cdf(types, x[-1]), steps=True, label="Induced types")
+    rows, run = sample.distinct
+    merged = pool(*sample.type_range(sample.menu[rows], sample.position[rows]), np.bincount(run))
+    kept = _spread(len(merged.bounds), MOST_STEPS)
+    return Line(merged.bounds[kept], merged.shares[kept], label="Peaks, allowing for corners")
+
+
+def _by_interval(study: Study) -> Figure | None:
+    if not (sample := study.common):
+        return None
+    ends = list(zip(sample.domain.low, sample.domain.high, strict=True))
+    chosen = np.split(sample.chosen[:, 0], sample.starts[1:])
+    # The last step would be the jump to 1, which says nothing of where the peaks lie.
+    curves = [
+        _cdf(np.where(own < high, own, np.inf), high, low)
+        for own, (low, high) in zip(chosen, ends, strict=True)
+    ]
+    labels = [
+        f"Menu {name}, {x[0]:g} to {x[1]:g}" for name, x in zip(sample.names, ends, strict=True)
+    ]
+    panel = Panel("", Axis("Choice"), SHARE, menu_curves(curves, labels))
+    caption = (
+        "Steps 2, 5 and 7. With single peaks, the curves are parts of one rising curve. "
+        "Each starts "
+        "at the share in its lower corner, and ends short of 1 by the share in its upper."
+    )
+    return Figure("distributions", "Cumulative distributions by menu", (panel,), caption)
 
 
 def _choice_scale(sample: Sample[BudgetDomain]) -> Floats:
@@ -200,8 +247,9 @@ def _log_odds(study: Study) -> Figure | None:
     if not (line := study.line):
         return None
     types, log_odds = _pair_sums(line)
-    shown = types <= _reach(types)
-    ends = np.array([0, types[shown].max()])
+    budgets, shape = isinstance(study.sample.domain, BudgetDomain), study.plan.shape
+    shown = types <= (_reach(types) if budgets else np.inf)
+    ends = np.array([0 if budgets else types.min(), types[shown].max()])
     label = f"Line through all interior choices: τ = {number(line.tau)}, σ = {number(line.sigma)}"
     marks = (
         Points(types[shown], log_odds[shown], size=4, label="Two choices from one menu"),
@@ -209,12 +257,13 @@ def _log_odds(study: Study) -> Figure | None:
     )
     x = Axis(f"Sum of types{_at_alpha(study, study.median_alpha)}")
     caption = (
-        f"Step 8. Pairs among {CLA_CHOICES} evenly ranked interior choices a menu. Logistic types "
-        "put them on one line, with slope 1 / σ, that crosses zero at 2τ."
+        f"Step 8. Pairs among {CLA_CHOICES} evenly ranked interior choices a menu. "
+        f"{shape.name.capitalize()} types put them on one line, with slope 1 / σ, that "
+        "crosses zero at 2τ."
     )
     if not shown.all():
         caption += f" Beyond the axis: {(~shown).sum():,} of {len(shown):,}."
-    panel = Panel("", x, Axis("Sum of cumulative log-odds"), marks)
+    panel = Panel("", x, Axis(f"Sum of cumulative {shape.link}"), marks)
     doubts = (SWAYED,) if line.swayed else ()
     return Figure("cla", "Cumulative Log-odds Additivity", (panel,), caption, doubts)
 
@@ -223,18 +272,12 @@ def _fit(study: Study) -> Figure | None:
     if not study.fit or not study.goodness:
         return None
     sample, (tau, sigma, alpha, _) = study.fit.model.sample, study.fit.values
-    types = sample.domain.types(sample.menu, sample.position, alpha)
-    x = np.linspace(0, _reach(types), 200)
+    x, shape = type_axis(sample, alpha), study.fit.shape
     merged = (
-        Line(*_cdf(types, x[-1]), steps=True, label="Induced types"),
-        Line(
-            x,
-            (1 + np.tanh((x - tau) / sigma / 2)) / 2,
-            colour=1,
-            dashed=True,
-            label="Fitted logistic",
-        ),
+        merged_types(sample, alpha, x),
+        Line(x, shape.cdf((x - tau) / sigma), colour=1, dashed=True, label=f"Fitted {shape.name}"),
     )
+    left = "takes them as exact" if isinstance(sample.domain, BudgetDomain) else "ignores trembles"
     against = (
         Line(GRID, study.goodness.observed, label="Data"),
         Line(GRID, GRID, colour=1, dashed=True, label="A perfect fit"),
@@ -248,7 +291,8 @@ def _fit(study: Study) -> Figure | None:
         ),
     )
     caption = (
-        "Steps 6, 9 and 10, for the choices that the fit uses. The left panel takes them as exact. "
+        "Steps 6, 9 and 10, for the choices that the fit uses. The left panel "
+        f"{left}. "
         "The right allows for rounding and trembles, and the tests of fit measure its gap."
     )
-    return Figure("fit", "The logistic fit", panels, caption)
+    return Figure("fit", f"The {shape.name} fit", panels, caption)

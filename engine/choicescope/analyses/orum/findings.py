@@ -1,11 +1,15 @@
 """The first page: which models the data reject, on what evidence, and with what doubts."""
 
 import math
+from typing import Any
 
 from choicescope.analyses.orum.settings import OrumSettings
-from choicescope.analyses.orum.words import words_of
+from choicescope.analyses.orum.words import estimates_text, p_text, sentence, words_of
 from choicescope.data.budgets import BudgetChoices
+from choicescope.data.dataset import DataSet
+from choicescope.data.menus import MenuChoices
 from choicescope.orum.axioms import Quantiles
+from choicescope.orum.domains import BudgetDomain, Discrete
 from choicescope.orum.ordering import Ordered
 from choicescope.orum.resampling import Verdict
 from choicescope.orum.steps import Study
@@ -13,8 +17,8 @@ from choicescope.results import Finding
 from choicescope.wording import counted, listed, number
 
 MODELS = ("nonparametric", "semi-nonparametric", "parametric")
-SYMBOLS = {"tau": "τ", "sigma": "σ", "alpha": "α", "tremble": "share of trembles"}
 FEW_SUBJECTS = 40
+MANY_TREMBLES = 0.25
 STEPS = {
     "quantiles": "the check by quantile",
     "alphas": "the paper's median α",
@@ -31,18 +35,19 @@ def verdicts(study: Study, settings: OrumSettings) -> list[Finding]:
     own = [test.p_value <= settings.level if test and decisive else None for test in tests]
     if fit and fit.excluded:
         own[2] = True
+    if _stray(study):
+        own[1] = True
     trembling = " and trembles" if fit and "tremble" in fit.estimates else ""
     meanings = (
         words.utilities,
         f"{words.family}, any distribution of types",
-        f"{words.family}, logistic types{trembling}",
+        f"{words.family}, {study.plan.shape.name} types{trembling}",
     )
     rescued = any(own) and own[2] is False and _trembles_matter(study)
     rescue = " With trembles added, the parametric model is not rejected." * rescued
     findings = [Finding(_headline(own, settings) + rescue)]
-    for at, (test, step) in enumerate(
-        zip(tests, ("axiom_test", "equality", "goodness"), strict=True)
-    ):
+    wider = "independence" if "independence" in study.skipped else "equality"
+    for at, (test, step) in enumerate(zip(tests, ("axiom_test", wider, "goodness"), strict=True)):
         if own[at] or not any(own[:at]):
             outcome = {True: "rejected", False: "not rejected", None: "not tested"}[own[at]]
         elif at == 2 and rescued:
@@ -51,9 +56,15 @@ def verdicts(study: Study, settings: OrumSettings) -> list[Finding]:
             )
         else:
             outcome = "rejected only as a special case of the wider model"
-        evidence = _evidence(study, settings, at, test) if test else _sentence(study.skipped[step])
-        if at == 0 and study.quantiles:
+        evidence = _evidence(study, settings, at, test) if test else sentence(study.skipped[step])
+        if (
+            at == 0
+            and study.quantiles
+            and (test or study.quantiles.failed.any() or not study.properties)
+        ):
             evidence += f" {_exact_rule(study.quantiles, own[0])}"
+        if at == 1 and _stray(study):
+            evidence = f"{_stray(study)} {evidence * bool(test)}".strip()
         findings.append(
             Finding(f"{MODELS[at].capitalize()} ({meanings[at]}): {outcome}. {evidence}")
         )
@@ -62,16 +73,25 @@ def verdicts(study: Study, settings: OrumSettings) -> list[Finding]:
 
 def _tests(study: Study) -> list[Verdict | None]:
     """The one on which each model's verdict rests."""
+    equal = study.equality.anderson_darling if study.equality else None
+    if "monotonicity" in study.properties:
+        equal = study.properties["monotonicity"].test
     return [
         study.axiom_test,
-        study.equality.anderson_darling if study.equality else None,
-        study.goodness.cramer_von_mises if study.goodness else None,
+        study.independence or equal,
+        study.goodness.cramer_von_mises if study.goodness else study.ratio,
     ]
+
+
+def _stray(study: Study) -> str:
+    """The witness, if a discrete choice has no chance under any distribution of types."""
+    found = study.properties.get("monotonicity")
+    return found.witness if found and found.certain else ""
 
 
 def _trembles_matter(study: Study) -> bool:
     share, error = (study.fit.estimates if study.fit else {}).get("tremble", (0.0, math.nan))
-    return share > 2 * error
+    return share > (0 if _stray(study) else 2 * error)
 
 
 def _headline(own: list[bool | None], settings: OrumSettings) -> str:
@@ -97,14 +117,27 @@ def _models(names: list[str], noun: str) -> str:
     return f"{listed(names)} {noun}{'s' * (len(names) > 1)}"
 
 
-def _sentence(reason: str) -> str:
-    return f"{reason[0].upper()}{reason[1:]}."
-
-
 def _evidence(study: Study, settings: OrumSettings, model: int, test: Verdict) -> str:
-    figures = number(test.statistic) + _p(test.p_value, settings)
+    figures = number(test.statistic) + p_text(test.p_value, settings.draws)
     if model == 0:
-        return f"Test of Quantile {study.axiom.name}: z = {figures}."
+        cycle = study.properties.get("quantile_acyclicity")
+        witness = f" {cycle.witness}" if cycle and test.p_value <= settings.level else ""
+        return f"Test of Quantile {study.axiom.name}: z = {figures}.{witness}"
+    if model == 1 and (found := study.independence):
+        names = {"wealth": "wealth", "slope": words_of(study).slope}
+        effects = listed(
+            [f"{number(x.statistic, 2)} for {names[key]}" for key, x in found.effects.items()]
+        )
+        opening = "Test that types do not depend on the budget"
+        if found.by_ranks:
+            within = " within subjects" * study.sample.panel
+            return f"{opening}: z = {figures}. Rank correlations{within}: {effects}."
+        wald = number(test.statistic) + p_text(test.p_value, 0)
+        return f"{opening}: F = {wald}. The change in τ for a unit of the log: {effects}."
+    if model == 1 and study.properties:
+        witness = study.properties["monotonicity"].witness
+        shown = test.p_value <= settings.level and not _stray(study)
+        return f"Test of Monotonicity: z = {figures}.{f' {witness}' * shown}"
     if model == 1 and study.equality:
         alpha = (
             ""
@@ -119,11 +152,11 @@ def _evidence(study: Study, settings: OrumSettings, model: int, test: Verdict) -
             f"{text} Pairs of menus that differ, adjusted for their number: "
             f"{(adjusted <= settings.level).sum():,} of {len(adjusted):,}."
         )
-    text = f"Test of fit: Cramér-von Mises = {figures}."
+    statistic = "likelihood ratio" if study.ratio else "Cramér-von Mises"
+    text = f"Test of fit: {statistic} = {figures}."
     if study.fit and study.fit.excluded:
-        text += (
-            f" No type makes {study.fit.excluded:,} of the choices, so Corner Extremeness fails."
-        )
+        corners = ", so Corner Extremeness fails" * (not study.ratio)
+        text += f" No type makes {study.fit.excluded:,} of the choices{corners}."
     return text
 
 
@@ -134,16 +167,6 @@ def _exact_rule(quantiles: Quantiles, rejected: bool | None) -> str:
     return f"The exact rule fails at {_share(quantiles.failed_share)} of quantiles{chance}."
 
 
-def _p(p_value: float, settings: OrumSettings) -> str:
-    if math.isnan(p_value):
-        return ""
-    least = p_value * (settings.draws + 1) < 1.5
-    shown = number(p_value, 3).rstrip("0").rstrip(".")
-    return (
-        f", p = {shown}" + f" (the least that {counted(settings.draws, 'draw')} can give)" * least
-    )
-
-
 def _share(share: float) -> str:
     """Never 0% or 100% by rounding."""
     return f"{share:.0%}" if 0.01 <= share <= 0.99 or share > 1 - 1e-12 else f"{100 * share:.4g}%"
@@ -151,25 +174,24 @@ def _share(share: float) -> str:
 
 def estimates(study: Study) -> list[Finding]:
     if not study.fit:
-        return []
+        return [Finding(f"No estimates: {study.skipped['fit']}.", doubt=True)]
     sample = study.fit.model.sample
-    parts = [
-        f"{SYMBOLS[name]} = {number(value)}"
-        + ("" if math.isnan(error) else f" ({number(error, 2)})")
-        for name, (value, error) in study.fit.estimates.items()
-    ]
-    how = " on token intervals" if sample.tokens.any() else ""
+    how = " on token intervals" * (
+        isinstance(sample.domain, BudgetDomain) and bool(sample.tokens.any())
+    )
     errors = "standard errors" + " clustered by subject" * sample.panel
-    return [Finding(f"Maximum likelihood{how}, with {errors}: {', '.join(parts)}.")]
+    return [
+        Finding(f"Maximum likelihood{how}, with {errors}: {estimates_text(study.fit.estimates)}.")
+    ]
 
 
-def describe(choices: BudgetChoices, ordered: Ordered, settings: OrumSettings) -> list[Finding]:
+def describe(choices: DataSet, ordered: Ordered[Any], settings: OrumSettings) -> list[Finding]:
     sample = ordered.sample
     design = "a panel" if sample.panel else "independent samples"
     if sample.subjects == 1:
         design = "independent draws of one subject's type"
     text = f"{choices.summary()}, analysed as {design}."
-    if settings.domain == "auto":
+    if settings.domain == "auto" and isinstance(choices, BudgetChoices):
         has = "have" if sample.domain.name == "risk" else "have no"
         text += f" The domain is {sample.domain.name}, since the data {has} probabilities."
     if (fair := ~sample.domain.informative).any():
@@ -177,15 +199,15 @@ def describe(choices: BudgetChoices, ordered: Ordered, settings: OrumSettings) -
             f" Left out, as φ = 1 says nothing of type: {counted(int(fair.sum()), 'menu')} with "
             f"{counted(int(sample.sizes[fair].sum()), 'choice')}."
         )
-    if "menu" in choices.labels and not choices.menus_named:
-        text += " Menus are found by budget, as the column menu does not name one budget each."
-    if ordered.tokens_found:
-        text += f" All choices lie on a grid of {ordered.tokens_found} steps, taken as tokens."
-    return [Finding(text)]
+    if isinstance(choices, BudgetChoices | MenuChoices) and "menu" in choices.labels:
+        offer = "budget" if isinstance(choices, BudgetChoices) else "offer"
+        unnamed = f" Menus are found by {offer}, as the column menu does not name one {offer} each."
+        text += unnamed * (not choices.menus_named)
+    return [Finding(" ".join([text, *ordered.notes]))]
 
 
-def doubts(study: Study, ordered: Ordered, settings: OrumSettings) -> list[Finding]:
-    texts = _fit_doubts(study, settings)
+def doubts(study: Study, ordered: Ordered[Any], settings: OrumSettings) -> list[Finding]:
+    texts = [*ordered.doubts, *_fit_doubts(study, settings)]
     sample, common = study.sample, study.common
     if sample.panel and sample.clusters < FEW_SUBJECTS:
         texts.append(
@@ -198,16 +220,15 @@ def doubts(study: Study, ordered: Ordered, settings: OrumSettings) -> list[Findi
         )
     if common and len(common) < len(sample):
         texts.append(
-            f"Used only in the fits, as too few subjects faced their budgets: "
-            f"{counted(len(sample) - len(common), 'choice')}."
+            f"Used only in the fits, as too few subjects faced their {sample.domain.noun}: "
+            f"{counted(round(sample.weights.sum() - common.weights.sum()), 'choice')}."
         )
     by_reason: dict[str, list[str]] = {}
     for step, title in STEPS.items():
-        if step in study.skipped and (sample.domain.curved or step != "alphas"):
+        told = study.skipped.get(step) in (None, study.skipped.get("fit"))
+        if not told and (sample.domain.curved or step != "alphas"):
             by_reason.setdefault(study.skipped[step], []).append(title)
-    texts += [
-        f"Not computed: {listed(steps)}. {_sentence(why)}" for why, steps in by_reason.items()
-    ]
+    texts += [f"Not computed: {listed(steps)}. {sentence(why)}" for why, steps in by_reason.items()]
     return [Finding(text, doubt=True) for text in texts]
 
 
@@ -218,14 +239,23 @@ def _fit_doubts(study: Study, settings: OrumSettings) -> list[str]:
     if "trembles" in study.skipped:
         texts.append(f"The fit has no trembles, because with them {study.skipped['trembles']}.")
     if fit.excluded:
-        kind = "give all to the other" if curved else "are dominated or have equal payouts"
+        made, kind = round(study.sample.weights.sum()), words_of(study).stray
         texts.append(
-            f"The fit leaves out {fit.excluded:,} of {len(study.sample):,} choices, which {kind}. "
+            f"The fit leaves out {fit.excluded:,} of {made:,} choices, which {kind}. "
             "Its estimates describe only the rest."
         )
+    if isinstance(study.sample.domain, Discrete) and fit.values[3] > MANY_TREMBLES:
+        texts.append(
+            f"The fit takes {fit.values[3]:.0%} of choices for random, so τ and σ "
+            "describe only the "
+            "rest. Heavy tails look the same. The estimates paper_ml have no trembles."
+        )
     if curved and not study.prices_vary:
-        texts.append("All menus have one relative price, so α rests on the logistic shape alone.")
+        texts.append(
+            "All menus have one relative price, so α rests on the distribution's shape alone."
+        )
     wider = _tests(study)[:2]
-    if _trembles_matter(study) and any(test and test.p_value <= settings.level for test in wider):
+    rejected = _stray(study) or any(test and test.p_value <= settings.level for test in wider)
+    if _trembles_matter(study) and rejected:
         texts.append("The two wider models allow no trembles, so trembles alone can reject them.")
     return texts

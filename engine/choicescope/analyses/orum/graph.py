@@ -1,18 +1,17 @@
-"""The graph view: one quantile's revealed preferences, and the budgets that conflict."""
+"""The graph view: one quantile's revealed preferences, and the menus that conflict."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from choicescope.analyses.orum.conflicts import explain
-from choicescope.analyses.orum.words import WORDS
+from choicescope.analyses.orum.offers import offers_panel
 from choicescope.arrays import Bools, Floats, Ints
-from choicescope.orum.axioms import axiom_of
-from choicescope.orum.domains import TIE, Altruism, BudgetDomain, Risk
-from choicescope.orum.steps import Study
+from choicescope.orum.domains import TIE, Altruism, BudgetDomain, Discrete, Domain, Interval, Risk
+from choicescope.orum.steps import Study, axiom_of
 from choicescope.results import Finding, Page, Result, Selection, Slider
 from choicescope.results.figures import (
     INK,
@@ -25,13 +24,20 @@ from choicescope.results.figures import (
     Points,
     Segments,
 )
-from choicescope.wording import number
 
 MOST_STOPS = 500  # on the slider
 ALL_EDGES_UP_TO = 24  # menus
 ONE_RING_UP_TO = 40
 CYCLE_COLOUR = 3
-BUDGET_COLOURS = (0, 1, 2, 4, 5, 3)
+ARROWS = {
+    "risk": "An arrow runs to a menu with a smaller payout. A negative cycle is a violation. State "
+    "1 is the one that pays more in expectation, and dashes mark equal payouts.",
+    "altruism": "An arrow runs to a menu whose choice was affordable. Both ways is a violation.",
+    "line": "An arrow runs to a menu whose choice lies further from the peak, on the same side. "
+    "Both ways is a violation.",
+    "discrete": "An arrow runs to a menu whose choice was on offer and passed over. A cycle is a "
+    "violation.",
+}
 
 
 def graph_arrays(study: Study) -> tuple[dict[str, NDArray[Any]], dict[str, Slider]]:
@@ -48,14 +54,12 @@ def graph_arrays(study: Study) -> tuple[dict[str, NDArray[Any]], dict[str, Slide
     values = found.values[stops]
     arrays = {
         "names": np.array(sample.names),
-        "prices": sample.domain.prices,
+        **{item.name: getattr(sample.domain, item.name) for item in fields(sample.domain)},
         "quantiles": values,
         "choices": study.axiom.choices(sample, rows),
         "cycles": found.cycles[stops],
         "severity": found.severity[stops],
     }
-    if isinstance(sample.domain, Risk):
-        arrays["probabilities"] = sample.domain.probabilities
     flagged = tuple(values[found.failed[stops]].tolist())
     start = float(found.values[worst])
     slider = Slider("Quantile", tuple(values.tolist()), start, flagged, f"Fails {study.axiom.name}")
@@ -68,10 +72,7 @@ def graph_detail(_: object, result: Result, selection: Selection) -> Page:
 
 def graph_page(arrays: Mapping[str, NDArray[Any]], utility: str, quantile: float) -> Page:
     at = min(int(np.searchsorted(arrays["quantiles"], quantile - 1e-12)), len(arrays["cycles"]) - 1)
-    prices, names = arrays["prices"], arrays["names"].tolist()
-    domain = (
-        Risk(prices, arrays["probabilities"]) if "probabilities" in arrays else Altruism(prices)
-    )
+    domain, names = _domain(arrays), arrays["names"].tolist()
     axiom, choices, cycle = (
         axiom_of(domain.name, utility),
         arrays["choices"][at],
@@ -79,7 +80,7 @@ def graph_page(arrays: Mapping[str, NDArray[Any]], utility: str, quantile: float
     )
     cycle = cycle[cycle >= 0].astype(np.intp)
     cycle = np.roll(cycle, -cycle.argmin()) if len(cycle) else cycle
-    graph = _Graph(names, axiom.weights(domain, choices), cycle)
+    graph = _Graph(names, axiom.weights(domain, choices), cycle, isinstance(domain, BudgetDomain))
     where = f"quantile {arrays['quantiles'][at]:.4g}"
     if len(cycle):
         why = explain(domain, names, choices, cycle, float(arrays["severity"][at]), utility)
@@ -89,10 +90,17 @@ def graph_page(arrays: Mapping[str, NDArray[Any]], utility: str, quantile: float
     figure = Figure(
         "graph",
         f"Revealed preference at {where}",
-        (graph.panel(), _budgets(domain, names, choices, cycle)),
+        (graph.panel(), offers_panel(domain, names, choices, cycle)),
         f"Steps 3 and 4. {graph.caption(domain)}",
     )
     return Page(findings=(Finding(text),), figures=(figure,))
+
+
+def _domain(arrays: Mapping[str, NDArray[Any]]) -> Domain:
+    """The first kind whose fields are all there."""
+    kinds: tuple[type[Domain], ...] = (Risk, Altruism, Interval, Discrete)
+    kind = next(kind for kind in kinds if all(item.name in arrays for item in fields(kind)))
+    return kind(*(arrays[item.name] for item in fields(kind)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,18 +108,14 @@ class _Graph:
     names: list[str]
     weights: Floats
     cycle: Ints
+    weighted: bool
 
     @property
     def short_names(self) -> bool:
         return max(map(len, self.names)) <= 3
 
-    def caption(self, domain: BudgetDomain) -> str:
-        text = (
-            "An arrow runs to a menu with a smaller payout. A negative cycle is a violation. "
-            "State 1 is the one that pays more in expectation, and dashes mark equal payouts."
-            if isinstance(domain, Risk)
-            else "An arrow runs to a menu whose choice was affordable. Both ways is a violation."
-        )
+    def caption(self, domain: Domain) -> str:
+        text = ARROWS[domain.name]
         text += " The rule is exact, with no allowance for sampling error or rounding."
         if len(self.names) > ALL_EDGES_UP_TO:
             text += " Each menu shows only its arrows with the menu nearest to conflicting with it."
@@ -140,7 +144,7 @@ class _Graph:
             *self._edges(
                 places,
                 shown & ~negative,
-                label="Weight ≥ 0",
+                label="Weight ≥ 0" if self.weighted else "Revealed better",
                 colour=MUTED,
                 opacity=0.6 * faint,
             ),
@@ -192,46 +196,10 @@ class _Graph:
         edges = zip(
             tails.tolist(), heads.tolist(), self.weights[tails, heads].tolist(), strict=True
         )
-        tips = tuple(f"{self.names[j]} → {self.names[k]}: weight {w + 0:.3g}" for j, k, w in edges)
+        tips = tuple(
+            f"{self.names[j]} → {self.names[k]}{f': weight {w + 0:.3g}' * self.weighted}"
+            for j, k, w in edges
+        )
         return [
             Segments(start.real, start.imag, end.real, end.imag, arrows=True, tips=tips, **style)
         ]
-
-
-def _budgets(domain: BudgetDomain, names: list[str], choices: Floats, cycle: Ints) -> Panel:
-    """The cycle's budgets, each in a colour. With no cycle, all of them."""
-    groups = [cycle[place : place + 1] for place in range(len(cycle))] or [np.arange(len(names))]
-    words, slopes = WORDS[domain.name], domain.slope
-    reach = 1 / domain.prices[np.concatenate(groups)].min(axis=0)
-    marks: list[Mark] = []
-    if isinstance(domain, Risk):
-        diagonal = np.array([0, reach.min()])
-        marks.append(Line(diagonal, diagonal, dashed=True, width=1, colour=MUTED))
-    for place, menus in enumerate(groups):
-        colour = BUDGET_COLOURS[place % len(BUDGET_COLOURS)]
-        (x, y), zero = 1 / domain.prices[menus].T, np.zeros(len(menus))
-        tips = tuple(
-            f"Menu {names[m]}: ({number(choices[m, 0])}, {number(choices[m, 1])}), "
-            f"{words.slope} = {number(slopes[m])}"
-            for m in menus
-        )
-        if len(cycle):
-            label = f"Menu {names[menus[0]]}"
-            marks.append(Segments(x, zero, zero, y, colour=colour, width=2, label=label))
-        else:
-            marks.append(Segments(x, zero, zero, y, colour=MUTED, opacity=0.5))
-        marks.append(
-            Points(
-                choices[menus, 0],
-                choices[menus, 1],
-                tips=tips,
-                colour=colour,
-                size=10 if len(cycle) else 6,
-            )
-        )
-    x_axis, y_axis = (
-        Axis(label, (-0.04 * far, 1.05 * far))
-        for label, far in zip(words.goods, reach, strict=True)
-    )
-    title = "The cycle's budgets and choices" if len(cycle) else "All budgets and choices"
-    return Panel(title, x_axis, y_axis, tuple(marks))

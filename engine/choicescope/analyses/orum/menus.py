@@ -1,16 +1,16 @@
-"""Steps 1, 2, 5 and 7 as tables: the ordered menus, their corners, and every choice's type."""
+"""Steps 1, 2, 5 and 7 for budgets: the ordered menus, their corners, and every choice's type."""
 
 import numpy as np
 import pandas as pd
 
 from choicescope.analyses.orum.words import WORDS
 from choicescope.arrays import Bools, Floats
-from choicescope.orum.domains import TIE, Risk
+from choicescope.orum.domains import TIE, BudgetDomain, Risk
 from choicescope.orum.ordering import Ordered
 from choicescope.results import Column, Table
 
 
-def menu_table(ordered: Ordered) -> Table:
+def menu_table(ordered: Ordered[BudgetDomain]) -> Table:
     sample, domain = ordered.sample, ordered.sample.domain
     frame = pd.DataFrame(
         {
@@ -43,7 +43,7 @@ def menu_table(ordered: Ordered) -> Table:
     return Table("menus", "Ordered menus", frame, columns, tuple(notes))
 
 
-def corner_table(ordered: Ordered) -> Table:
+def corner_table(ordered: Ordered[BudgetDomain]) -> Table:
     sample, domain = ordered.sample, ordered.sample.domain
     words, ratios = WORDS[domain.name], domain.ratios(sample.menu, sample.position)
 
@@ -92,7 +92,7 @@ def corner_table(ordered: Ordered) -> Table:
     return Table("corners", "Corners by menu", frame, columns, tuple(notes))
 
 
-def type_table(ordered: Ordered, subjects: tuple[str, ...], alpha: float) -> Table:
+def type_table(ordered: Ordered[BudgetDomain], subjects: tuple[str, ...], alpha: float) -> Table:
     sample, domain = ordered.sample, ordered.sample.domain
     words = WORDS[domain.name]
     types = domain.types(sample.menu, sample.position, alpha)

@@ -1,15 +1,21 @@
 """The tables of quantiles, tests and estimates."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from choicescope.analyses.orum.words import SWAYED, words_of
 from choicescope.arrays import Floats, Ints
 from choicescope.orum.crossings import Crossings
+from choicescope.orum.domains import Discrete
+from choicescope.orum.resampling import Verdict
 from choicescope.orum.steps import Study
 from choicescope.results import Column, Table
+from choicescope.wording import counted
 
 TWENTIETHS = np.arange(1, 21) / 20
+IMPLIED = ("quantile_d_warp", "quantile_alpha", "regularity", "centrality")  # by acyclicity
 
 
 def cycle_text(cycle: Ints, names: tuple[str, ...]) -> str:
@@ -48,14 +54,25 @@ def quantile_table(study: Study, every: bool) -> Table:
     return Table(name, f"{study.axiom.name} at {which}", frame, columns, tuple(notes))
 
 
-def tests_table(study: Study, draws: int) -> Table:
+def tests_table(study: Study, draws: int, of_covariates: Mapping[str, Verdict]) -> Table:
     equality, goodness = study.equality, study.goodness
+    own = {key: found.test for key, found in study.properties.items()}
     tests = (
-        (f"quantile_{study.axiom.name.lower()}", "nonparametric", study.axiom_test),
+        (
+            f"quantile_{study.axiom.name.lower().replace('-', '_')}",
+            "nonparametric",
+            study.axiom_test,
+        ),
+        *((key, "nonparametric", own.get(key)) for key in IMPLIED),
+        ("monotonicity", "semi-nonparametric", own.get("monotonicity")),
+        ("budget_independence", "semi-nonparametric", study.independence),
         ("anderson_darling", "semi-nonparametric", equality and equality.anderson_darling),
         ("dts", "semi-nonparametric", equality and equality.dts),
         ("cramer_von_mises", "parametric", goodness and goodness.cramer_von_mises),
         ("kolmogorov_smirnov", "parametric", goodness and goodness.kolmogorov_smirnov),
+        ("likelihood_ratio", "parametric", study.ratio),
+        ("d_cla", "parametric", own.get("d_cla")),
+        *((name, "covariates", test) for name, test in of_covariates.items()),
     )
     frame = pd.DataFrame(
         [(name, test.statistic, test.p_value, model) for name, model, test in tests if test],
@@ -68,26 +85,44 @@ def tests_table(study: Study, draws: int) -> Table:
         "model": Column("Model"),
     }
     notes = [f"From {draws:,} draws. Each model's verdict rests on the first of its tests."]
-    if study.fit:
-        interior = np.mean(study.fit.model.sample.position > 0)
+    if study.ratio:
+        notes.append(
+            f"likelihood_ratio is of ml, with {counted(study.ratio.freedom, 'degree')} of freedom. "
+            "d_cla is the same test without trembles."
+        )
+    elif study.fit and study.goodness:
+        sample = study.fit.model.sample
+        interior = np.mean(
+            (sample.position > 0) & (sample.position < 1 + (sample.domain.name != "line"))
+        )
         notes.append(f"The tests of fit are of ml, where {interior:.0%} of choices are uncensored.")
+    if of_covariates or (study.independence and not study.independence.by_ranks):
+        notes.append(
+            "Tests of coefficients are Wald tests, whose p-values are from the F distribution."
+        )
     return Table("tests", "Tests", frame, columns, tuple(notes))
 
 
 def estimates_table(study: Study) -> Table:
     median = {} if study.median_alpha is None else {"alpha": (study.median_alpha, np.nan)}
-    notes = ["ml is the default: maximum likelihood, which allows for the rounding of choices."]
+    discrete = isinstance(study.sample.domain, Discrete)
+    rounding = ", which allows for the rounding of choices" * (not discrete)
+    notes = [f"ml is the default: maximum likelihood with {study.plan.shape.name} types{rounding}."]
+    if not study.fit:
+        notes = [f"There is no fit by maximum likelihood: {study.skipped['fit']}."]
     methods = {"ml": study.fit.estimates if study.fit else {}, "paper_ml": median}
     if study.paper_fit:
         methods["paper_ml"] = study.paper_fit.estimates | median
         notes.append(
-            "paper_ml takes each choice as exact, and leaves out those that no type makes "
-            f"({study.paper_fit.excluded:,} here)."
+            f"paper_ml {'has no trembles' if discrete else 'takes each choice as exact'}, and "
+            f"leaves out choices that no type makes ({study.paper_fit.excluded:,} here)."
         )
     for method, line in (("cla", study.line), ("paper_cla", study.paper_line)):
-        if line:
+        if line and (study.fit or not discrete):
             methods[method] = {"tau": (line.tau, np.nan), "sigma": (line.sigma, np.nan)} | median
-    if study.line:
+    if discrete and "cla" in methods:
+        notes.append("cla is the line through the cumulative shares that are neither 0 nor 1.")
+    elif "cla" in methods and study.line:
         notes.append("cla puts choice k of N at (k − ½) / N, and paper_cla fits pairs at k / N.")
         notes += [SWAYED] if study.line.swayed else []
     if median:
@@ -95,6 +130,9 @@ def estimates_table(study: Study) -> Table:
     if study.closest_alpha is not None:
         methods["closest"] = {"alpha": (study.closest_alpha, np.nan)}
         notes.append("closest is the α at which menus' types differ least.")
+    if study.mixtures:
+        methods["mixture"] = study.mixtures.best.estimates
+        notes.append("mixture has the number of components that BIC picks, in the order of τ.")
     rows = [(method, name, *own[name]) for method, own in methods.items() for name in own]
     frame = pd.DataFrame(rows, columns=["method", "parameter", "estimate", "se"])
     columns = {

@@ -1,8 +1,11 @@
 """How each domain's quantities are named."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from choicescope.orum.steps import Study
+from choicescope.wording import counted, number
 
 
 @dataclass(frozen=True)
@@ -10,12 +13,14 @@ class Words:
     utilities: str  # the nonparametric model's
     family: str
     type: str
-    slope: str
-    goods: tuple[str, str]
-    choice: str  # the paper's scale for a choice
-    corner: str
-    upper: str  # the end of the menu that no type chooses
     severity: str
+    stray: str  # what is so of the choices that no type makes
+    # The rest are for budgets.
+    slope: str = ""
+    goods: tuple[str, str] = ("", "")
+    choice: str = ""  # the paper's scale for a choice
+    corner: str = ""
+    upper: str = ""  # the end of the menu that no type chooses
 
 
 WORDS = {
@@ -29,6 +34,7 @@ WORDS = {
         corner="All in state 1",
         upper="Equal payouts",
         severity="Severity e",
+        stray="are dominated or have equal payouts",
     ),
     "altruism": Words(
         utilities="any convex preferences",
@@ -40,11 +46,63 @@ WORDS = {
         corner="Kept all",
         upper="Gave all",
         severity="Share of income wasted",
+        stray="give all to the other",
+    ),
+    "line": Words(
+        utilities="any single-peaked preferences",
+        family="Euclidean utility",
+        type="Peak t",
+        severity="Gap between the peaks",
+        stray="",
+    ),
+    "discrete": Words(
+        utilities="any ordered preferences",
+        family="the given thresholds",
+        type="Type t",
+        severity="Share of quantiles with this cycle",
+        stray="no type makes",
+    ),
+    "lotteries": Words(
+        utilities="any preferences ordered as risk aversion orders the menus",
+        family="CRRA",
+        type="Relative risk aversion t",
+        severity="Share of quantiles with this cycle",
+        stray="no type makes",
     ),
 }
 
+SYMBOLS = {"tau": "τ", "sigma": "σ", "alpha": "α", "tremble": "share of trembles", "weight": "w"}
 SWAYED = "A few extreme types decide the CLA line, so it says little of the others."
 
 
 def words_of(study: Study) -> Words:
     return WORDS[study.sample.domain.name]
+
+
+def sentence(reason: str) -> str:
+    return f"{reason[0].upper()}{reason[1:]}."
+
+
+def symbol(parameter: str) -> str:
+    """A mixture's tau_2 is τ2."""
+    name, _, component = parameter.partition("_")
+    return SYMBOLS[name] + component
+
+
+def estimates_text(estimates: Mapping[str, tuple[float, float]]) -> str:
+    return ", ".join(
+        f"{symbol(name)} = {number(value)}"
+        + ("" if math.isnan(error) else f" ({number(error, 2)})")
+        for name, (value, error) in estimates.items()
+    )
+
+
+def p_text(p_value: float, draws: int) -> str:
+    """', p = 0.04'. A test that takes no draws has 0 of them."""
+    if math.isnan(p_value):
+        return ""
+    if not draws:
+        return ", p < 0.001" if p_value < 0.001 else f", p = {number(p_value, 2)}"
+    least = p_value * (draws + 1) < 1.5
+    shown = number(p_value, 3).rstrip("0").rstrip(".")
+    return f", p = {shown}" + f" (the least that {counted(draws, 'draw')} can give)" * least
