@@ -69,7 +69,9 @@ class Window(QMainWindow):
 
         self.start = StartPage(self.controller, self.files)
         self._centre, self._settings = QStackedWidget(), QStackedWidget()
+        self._blank = QWidget()
         self._centre.addWidget(self.start)
+        self._centre.addWidget(self._blank)
         self.panes = splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for pane in (self._project, self._centre, self._settings):
             splitter.addWidget(pane)
@@ -157,12 +159,15 @@ class Window(QMainWindow):
         self.item = item
         if item and item not in self.pages:
             self._build_page(item)
-        self._centre.setCurrentWidget(self.pages[item] if item else self.start)
+        # A page takes its place last, or all its plots would be laid out for each passing width.
+        self._centre.setCurrentWidget(self._blank)
         if item in self.forms:
             self.forms[item].refresh()
             self._settings.setCurrentWidget(self.forms[item])
         self._settings.setVisible(item in self.forms)
         self._project.setVisible(self.tree.last() is not None)
+        self.panes.refresh()
+        self._centre.setCurrentWidget(self.pages[item] if item else self.start)
         if self.comparison:
             self._drop(self.comparison)
             self.comparison, self._compared = None, ()

@@ -5,6 +5,7 @@ from PySide6.QtCore import QLocale, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox
 
+from choicescope_desktop.plots.plot import Plot
 from choicescope_desktop.start import Card
 from choicescope_desktop.tasks import Latest
 from desktop import toy
@@ -246,3 +247,13 @@ def test_about_names_the_version(empty):
     actions = empty.window.findChildren(QAction)
     next(action for action in actions if "About" in action.text()).trigger()
     assert empty.window.findChild(QMessageBox).text().startswith("Choicescope 0.")
+
+
+def test_coming_back_from_the_data_lays_out_no_plot_again(app, monkeypatch):
+    item, arranged = app.item, []
+    plot = app.page.overview.findChild(Plot)
+    monkeypatch.setattr(plot, "_arrange", arranged.append)
+    for each in (item.source, item):
+        app.window.tree.choose(each)
+        app.settle()
+    assert plot.isVisible() and not arranged
