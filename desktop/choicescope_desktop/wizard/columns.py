@@ -34,7 +34,7 @@ class CodeQuestions(Questions):
         self.answers, self._many = {}, False
         if column in table:
             cells = table[column]
-            self._many = len(cells.texts) > MOST_CODES
+            self._many = cells.variety > MOST_CODES
             codes = (
                 []
                 if self._many

@@ -37,7 +37,7 @@ class Drawing(QWidget):
     def _number(self, column: str, row: int) -> float:
         if not self.table or column not in self.table:
             return math.nan
-        return float(self.table[column].values[self.table[column].codes[row]])
+        return self.table[column].number(row)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (table := self.table):

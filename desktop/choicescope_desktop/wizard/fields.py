@@ -162,7 +162,7 @@ class ConditionRow(QWidget):
         for table in tables:
             if table and self.column.text in table:
                 cells = table[self.column.text]
-                few = len(cells.texts) <= MOST_OFFERED
+                few = cells.variety <= MOST_OFFERED
                 texts = sorted(filter(None, cells.texts), key=natural_order) if few else []
                 self.values.offer(texts, cells.labels)
                 break

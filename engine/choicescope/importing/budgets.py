@@ -32,10 +32,11 @@ def budgets_from(table: SourceTable) -> BudgetChoices:
     common = table.common_fields([*terms, *amounts, *chances, "income", "tokens", "menu"])
 
     income = _positive(table, "income") if "income" in table else np.ones(len(table))
-    given = np.column_stack([_positive(table, column) for column in terms])
-    prices = given if stem == "price" else income[:, None] / given
+    prices = np.column_stack([_positive(table, column) for column in terms])
+    if stem == "max":
+        np.divide(income[:, None], prices, out=prices)
     bundles = _bundles(table, amounts)
-    _check_spending(table, (prices * bundles).sum(axis=1) / income, stem)
+    _check_spending(table, np.einsum("ij,ij->i", prices, bundles) / income, stem)
     return BudgetChoices(
         **common,
         prices=prices,
@@ -64,9 +65,9 @@ def _positive(table: SourceTable, column: str) -> Floats:
 
 
 def _bundles(table: SourceTable, columns: list[str]) -> Floats:
-    bundles = np.column_stack([table.numbers(column, optional=True) for column in columns])
-    answered = ~np.isnan(bundles).all(axis=1)
-    for column, amounts in zip(columns, bundles.T, strict=True):
+    goods = [table.numbers(column, optional=True) for column in columns]
+    answered = ~np.all([np.isnan(amounts) for amounts in goods], axis=0)
+    for column, amounts in zip(columns, goods, strict=True):
         _refuse(table, column, amounts < 0, "An amount chosen cannot be negative")
         _refuse(table, column, amounts > SIZES[1], f"An amount cannot be above {SIZES[1]}")
         if (partial := answered & np.isnan(amounts)).any():
@@ -74,11 +75,12 @@ def _bundles(table: SourceTable, columns: list[str]) -> Floats:
                 f"Column {column} is empty in {table.where(partial)}, though the rest of the "
                 "choice is there. Fill it in, or leave the whole choice empty."
             )
-    return bundles
+    return np.column_stack(goods)
 
 
 def _check_spending(table: SourceTable, spent: Floats, stem: str) -> None:
-    if (wrong := np.abs(spent - 1) > OFF_THE_LINE + 1e-12).any():
+    slack = OFF_THE_LINE + 1e-12
+    if (wrong := (spent < 1 - slack) | (spent > 1 + slack)).any():
         hint = (
             " With no column income, income is 1."
             if stem == "price" and "income" not in table

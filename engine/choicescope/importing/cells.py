@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
 from string import ascii_lowercase
 from typing import Any
 
@@ -14,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from choicescope.arrays import Bools, Floats, Ints
+from choicescope.importing.columns import Parsed, Spelled, narrow
 from choicescope.importing.problems import Place
 
 # How spreadsheets, R, pandas and Stata write a missing number or choice, in lower case.
@@ -64,10 +64,9 @@ class _Counting(Sequence[str]):
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Each distinct text is kept, and read as a number, only once: experiments repeat a lot."""
+    """Cells are text, so that 007 stays 007, however the `body` holds them."""
 
-    codes: Ints  # for each row, its place in `texts`
-    texts: Sequence[str]  # those in use, without the spaces around them
+    body: Spelled | Parsed
     settled: Mapping[str, str] = field(default_factory=dict)  # the mark of a text such as 1,500
     labels: Mapping[str, str] = field(default_factory=dict)  # Stata's or SPSS's, by text
     name: str = ""  # as the file writes it
@@ -77,10 +76,8 @@ class Cells:
     @classmethod
     def of(cls, codes: Ints, texts: Iterable[str], typed: Iterable[str] = ()) -> "Cells":
         """From texts that may repeat. Those `typed` were numbers, and so are never in doubt."""
-        bare = list(map(str.strip, texts))
-        merged, distinct = pd.factorize(np.array(bare, dtype=object))
         settled = dict.fromkeys(_TWOFOLD.findall("\n".join(typed)), ".")
-        return cls(merged.astype(_narrow(len(distinct)))[codes], tuple(distinct.tolist()), settled)
+        return cls(Spelled.of(codes, texts), settled)
 
     @classmethod
     def of_series(cls, series: "pd.Series[Any]") -> "Cells":
@@ -105,7 +102,7 @@ class Cells:
 
     @classmethod
     def counting(cls, rows: int) -> "Cells":
-        return cls(np.arange(rows, dtype=_narrow(rows)), _Counting(rows))
+        return cls(Spelled(np.arange(rows, dtype=narrow(rows)), _Counting(rows)))
 
     @classmethod
     def stacked(cls, parts: Sequence["Cells"]) -> "Cells":
@@ -116,7 +113,7 @@ class Cells:
         marks: dict[str, set[str]] = {}
         for part in parts:
             for text in part.twofold:
-                marks.setdefault(text, set()).update(part.settled.get(text, ".,"))
+                marks.setdefault(text, set()).update(part._known.get(text, ".,"))
         firsts = np.cumsum([0, *(len(part.codes) for part in parts)])
         places = [part.place for part in parts]
 
@@ -133,14 +130,18 @@ class Cells:
             place=place,
         )
 
+    @property
+    def codes(self) -> Ints:
+        """For each row, its place in `texts`."""
+        return self.body.spelled.codes
+
+    @property
+    def texts(self) -> Sequence[str]:
+        return self.body.spelled.texts
+
     def take(self, rows: Ints) -> "Cells":
-        codes, texts, source = self.codes.take(rows), self.texts, self.place
-        used = np.zeros(len(texts), dtype=bool)
-        used[pd.unique(codes)] = True
-        if not used.all():
-            codes = (np.cumsum(used) - 1).astype(codes.dtype).take(codes)
-            texts = tuple(compress(texts, used.tolist()))
-        return replace(self, codes=codes, texts=texts, place=lambda row: source(int(rows[row])))
+        source = self.place
+        return replace(self, body=self.body.take(rows), place=lambda row: source(int(rows[row])))
 
     def recoded(self, texts: Iterable[str]) -> "Cells":
         """With each of its texts replaced."""
@@ -155,13 +156,29 @@ class Cells:
         return self.recoded(map(str, words)) if whole else self
 
     def text(self, row: int) -> str:
-        return self.texts[int(self.codes[row])]
+        return self.body.text(row)
 
     def rows(self) -> NDArray[np.object_]:
         return np.array(list(self.texts), dtype=object)[self.codes]
 
     @property
+    def variety(self) -> int:
+        """It has at least this many different texts."""
+        body = self.body
+        return len(pd.unique(body.numbers) if isinstance(body, Parsed) else body.texts)
+
+    @property
+    def blank(self) -> bool:
+        if isinstance(self.body, Parsed) and not self.missing.all():
+            return False
+        return not any(self.texts)
+
+    @property
     def empty(self) -> Bools:
+        if isinstance(self.body, Parsed):
+            empty = self.missing
+            empty[empty] = [not self.text(row) for row in np.flatnonzero(empty).tolist()]
+            return empty
         if "" not in self.texts:
             return np.zeros(len(self.codes), dtype=bool)
         return np.asarray(self.codes == self.texts.index(""))
@@ -173,7 +190,39 @@ class Cells:
 
     @property
     def missing(self) -> Bools:
-        return self.absent[self.codes]
+        if isinstance(self.body, Parsed):
+            return np.isnan(self.body.numbers)
+        return self._flagged(self.absent)
+
+    @property
+    def numbers(self) -> Floats:
+        """Each row's number, or NaN. Read-only, as it may be the column's own."""
+        body = self.body
+        numbers = body.numbers if isinstance(body, Parsed) else self.values.take(body.codes)
+        numbers.flags.writeable = False
+        return numbers
+
+    def number(self, row: int) -> float:
+        body = self.body
+        return float(
+            body.numbers[row] if isinstance(body, Parsed) else self.values[body.codes[row]]
+        )
+
+    @property
+    def wordy(self) -> Bools:
+        """For each row, whether it is neither a number nor missing."""
+        if isinstance(self.body, Parsed):
+            return np.isinf(self.body.numbers)
+        return self._flagged(np.isnan(self.values) & ~self.absent)
+
+    def _flagged(self, texts: Bools) -> Bools:
+        return texts.take(self.codes) if texts.any() else np.zeros(len(self.body), dtype=bool)
+
+    @property
+    def _known(self) -> Mapping[str, str]:
+        if isinstance(self.body, Parsed):
+            return dict.fromkeys(self.twofold, self.body.mark)
+        return self.settled
 
     @cached_property
     def twofold(self) -> list[str]:
@@ -183,32 +232,29 @@ class Cells:
     @cached_property
     def marks(self) -> set[str]:
         """The decimal marks that some cell proves, as 0,5 and 1.25 do but 1.250 does not."""
+        if isinstance(self.body, Parsed):
+            return {self.body.mark}
         lines = "\n".join(self.texts)
         return {mark for mark in ".," if mark in lines and _PROVES[mark].search(lines)}
 
     @cached_property
     def values(self) -> Floats:
         """Each text's number, or NaN."""
-        marks = self.settled
+        marks = self._known
         values = np.array([_read(text, marks.get(text, ".,")) for text in self.texts], dtype=float)
         return np.where(np.isfinite(values), values, np.nan)
 
     @property
     def unsettled(self) -> Bools:
-        """For each text, whether it could be two numbers."""
-        open_ = set(self.twofold) - self.settled.keys()
-        if not open_:
-            return np.zeros(len(self.texts), dtype=bool)
-        return np.array([text in open_ for text in self.texts])
+        """For each row, whether it could be two numbers."""
+        if isinstance(self.body, Parsed) or not (open_ := set(self.twofold) - self.settled.keys()):
+            return np.zeros(len(self.body), dtype=bool)
+        return self._flagged(np.array([text in open_ for text in self.texts]))
 
 
 def spell(value: object) -> str:
     """Python's shortest spelling of a float reads back exactly. The id 7.0 is 7."""
     return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
-
-
-def _narrow(count: int) -> type[np.signedinteger[Any]]:
-    return np.int8 if count < 2**7 else np.int16 if count < 2**15 else np.int32
 
 
 def _read(text: str, marks: str) -> float:

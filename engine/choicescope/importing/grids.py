@@ -11,6 +11,7 @@ import pandas as pd
 from choicescope.arrays import Ints
 from choicescope.errors import DataError
 from choicescope.importing.cells import Cells
+from choicescope.importing.columns import Parsed
 from choicescope.wording import counted, listed
 
 MOST_BYTES = 200_000_000
@@ -108,9 +109,15 @@ def find_header(rows: Sequence[Sequence[str]]) -> int | None:
 def with_header(grid: Grid, name: str, header_row: int | None) -> Grid:
     """The rows of data alone, under the header that is in `header_row` or else is found."""
     filled = np.zeros(len(grid.row_number), dtype=bool)
-    for cells in grid.columns:
-        filled |= ~cells.empty
-    kept = np.flatnonzero(filled)
+    # Numbers come last: their text is then fetched only for rows with nothing else in them.
+    for cells in sorted(grid.columns, key=lambda cells: isinstance(cells.body, Parsed)):
+        if filled.all():
+            break
+        if isinstance(cells.body, Parsed):
+            filled[~filled] = ~cells.take(np.flatnonzero(~filled)).empty
+        else:
+            filled |= ~cells.empty
+    kept = np.flatnonzero(filled).astype(np.int32)  # each column keeps it, to trace its cells
     if grid.header is not None:
         return grid if filled.all() else grid.take(kept)
     if not len(kept):
@@ -156,12 +163,12 @@ def _lined_up(grid: Grid, name: str) -> Grid:
         usual = max(len(header), int(np.bincount(grid.width, minlength=1).argmax()))
         refuse_ragged(name, usual, grid.width, grid.row_number)
         columns = columns[:usual]
-        if written and any(any(cells.texts) for cells in columns[written:]):
+        if written and not all(cells.blank for cells in columns[written:]):
             raise DataError(
                 f"Rows of {name} have {usual} cells, but its header has {written}. Name every "
                 "column, and put quotation marks round any cell that holds the separator."
             )
-    while len(columns) > len(header) and not any(columns[-1].texts):
+    while len(columns) > len(header) and columns[-1].blank:
         columns = columns[:-1]
     header += [""] * (len(columns) - len(header))
     return replace(grid, columns=columns, header=header, width=None)

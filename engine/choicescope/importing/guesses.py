@@ -122,7 +122,7 @@ def guess_choices(tables: Sequence[SourceTable]) -> list[bool]:
 
 def guess_scale(table: SourceTable, column: str) -> int:
     """What a column of probabilities is out of: 1, 10, 100 or 1000."""
-    values = table[column].values[table[column].codes[:10_000]]
+    values = table[column].numbers[:10_000]
     values = values[values > 0]
     # Not the largest, or one slip of the finger would rescale every row.
     high = np.quantile(values, 0.75, method="lower") if len(values) else 0

@@ -31,14 +31,14 @@ def lotteries_from(table: SourceTable) -> LotteryChoices:
     problems = Problems()
     with problems.gather():
         common = table.common_fields([*used, "problem", "list"])
-    prizes = np.zeros((len(table), 2, max(map(len, slots))))
-    probabilities = np.zeros_like(prizes)
+    prizes = np.zeros((2, max(map(len, slots)), len(table)))  # filled a column at a time
+    probabilities = np.zeros(prizes.shape)
     for side, own in enumerate(slots):
         before, totals = len(problems), np.zeros(len(table))
         for slot, columns in enumerate(own):
             with problems.gather():
-                prizes[:, side, slot], chances = _outcome(table, *columns)
-                probabilities[:, side, slot] = chances
+                prizes[side, slot], chances = _outcome(table, *columns)
+                probabilities[side, slot] = chances
                 totals += chances
         if len(problems) > before:
             continue
@@ -46,10 +46,12 @@ def lotteries_from(table: SourceTable) -> LotteryChoices:
             _check_totals(table, totals, _SIDES[side], [column for _, column in own])
             # A sum that is 1 but for rounding is left alone, so that data reads back exactly.
             inexact = np.flatnonzero(np.abs(totals - 1) > 1e-13)
-            probabilities[inexact, side] /= totals[inexact, None]
+            probabilities[side][:, inexact] /= totals[inexact]
     with problems.gather():
         right = _choices(table)
     problems.raise_any()
+    prizes = np.ascontiguousarray(prizes.transpose(2, 0, 1))
+    probabilities = np.ascontiguousarray(probabilities.transpose(2, 0, 1))
 
     return LotteryChoices(
         **common,
@@ -88,8 +90,7 @@ def _outcome(table: SourceTable, amount: str, probability: str) -> tuple[Floats,
     ):
         advice = "but nothing in {column}, in {where}. Fill in both, or leave both empty."
         table.refuse(absent, wrong, f"There is {given} {advice}")
-    prizes[~used] = chances[~used] = 0.0
-    return prizes, chances
+    return np.where(used, prizes, 0.0), np.where(used, chances, 0.0)
 
 
 def _check_totals(table: SourceTable, totals: Floats, side: str, columns: list[str]) -> None:

@@ -15,6 +15,7 @@ from choicescope.arrays import Bools, Floats, Ints
 from choicescope.data.conditions import is_code
 from choicescope.errors import DataError
 from choicescope.importing.cells import Cells
+from choicescope.importing.columns import Parsed
 from choicescope.importing.formats import Pasted, Reading, name_of, read_grid
 from choicescope.importing.formats import Source as Source
 from choicescope.importing.grids import MOST_TITLE_ROWS, Grid
@@ -24,6 +25,7 @@ from choicescope.wording import counted, listed
 
 # Columns that name things. Their 1.2 is a label, and says nothing about the decimal mark.
 _LABELS = ("subject", "problem", "list", "menu")
+_DIGITS = re.compile(r"0*([0-9]+)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,28 +102,28 @@ class SourceTable:
     def numbers(self, column: str, *, optional: bool = False) -> Floats:
         """A column's finite numbers. With `optional`, missing cells are NaN, not an error."""
         self.check_numbers(column, optional=optional)
-        return self[column].values[self[column].codes]
+        return self[column].numbers
 
     def check_numbers(self, column: str, *, optional: bool) -> None:
         cells = self[column]
-        if (wrong := np.isnan(cells.values) & ~cells.absent).any():
+        if (wrong := cells.wordy).any():
             self.refuse(
                 column,
-                wrong[cells.codes],
+                wrong,
                 "Column {column} holds {cell}, which is not a number, in {where}. "
                 "Write plain numbers, with no units.",
             )
         if (unsettled := cells.unsettled).any():
-            text = self.first_text(column, unsettled[cells.codes])
+            text = self.first_text(column, unsettled)
             self.refuse(
                 column,
-                unsettled[cells.codes],
+                unsettled,
                 "Column {column} holds {cell} in {where}, and the file does not show whether that "
                 f"has decimals or thousands. Write {re.sub('[.,]', '', text)} for thousands, or "
                 f"{re.sub(r'(?<=[.,]...)', '0', text)} for decimals; or state the decimal mark "
                 "when importing.",
             )
-        if not optional and cells.absent.any():
+        if not optional:
             self.refuse(column, cells.missing, "Column {column} has no number in {where}.")
 
     def labels(self, *columns: str) -> pd.DataFrame:
@@ -143,10 +145,10 @@ class SourceTable:
                 unused.append(column)
                 continue
             covariates[column] = values
-            if cells.unsettled.any() and not (np.isnan(cells.values) & ~cells.absent).any():
+            if cells.unsettled.any() and not cells.wordy.any():
                 notes.append(
                     f"Column {column} is kept as text: the file does not show whether "
-                    f"{cells.texts[int(cells.unsettled.argmax())]} has decimals or thousands."
+                    f"{cells.text(int(cells.unsettled.argmax()))} has decimals or thousands."
                 )
         if unused:
             notes.append(
@@ -166,16 +168,16 @@ class SourceTable:
         cells = self["subject"].worded()
         advice = "Column {column} is empty in {where}. Give every row its subject's id."
         self.refuse("subject", cells.empty, advice)
-        order = sorted(range(len(cells.texts)), key=lambda at: natural_order(cells.texts[at]))
-        return tuple(cells.texts[at] for at in order), np.argsort(order)[cells.codes]
+        texts, keys = cells.texts, list(map(natural_order, cells.texts))
+        order = sorted(range(len(texts)), key=keys.__getitem__)
+        return tuple(texts[at] for at in order), np.argsort(order).take(cells.codes)
 
 
 def _covariate(cells: Cells, subject: Ints, subjects: int) -> "pd.Series[Any] | None":
     """Each subject's one value: numbers if the column is numbers, else text."""
-    if len(cells.texts) > 4 * subjects + 40:  # too many, even allowing for 30 and 30.0
+    if cells.variety > 4 * subjects + 40:  # too many, even allowing for 30 and 30.0
         return None
-    wordy = (np.isnan(cells.values) & ~cells.absent) | cells.unsettled
-    if wordy.any() or any(map(is_code, cells.texts)):
+    if cells.wordy.any() or cells.unsettled.any() or any(map(is_code, cells.texts)):
         distinct = pd.Series([text or None for text in cells.texts], dtype="str")
     else:
         distinct = pd.Series(cells.values)
@@ -214,7 +216,7 @@ def named_table(grid: Grid, source: Source, name: str, reading: Reading) -> Sour
         )
     table = table_of(grid, source, name, reading)
     pairs = list(zip(header, table.columns.items(), strict=True))
-    if unnamed := [str(at + 1) for at, (x, (_, c)) in enumerate(pairs) if not x and any(c.texts)]:
+    if unnamed := [str(at + 1) for at, (x, (_, c)) in enumerate(pairs) if not (x or c.blank)]:
         table = table.adding(
             {}, f"Columns not used, as they have no name: number {listed(unnamed)}."
         )
@@ -256,6 +258,12 @@ def unused_name(name: str, taken: Collection[str]) -> str:
 def _settled(columns: dict[str, Cells], grid: Grid, stated: str) -> dict[str, Cells]:
     """1,500 follows the stated decimal mark, or else the one that its column or file proves."""
     for key, cells in columns.items():
+        body = cells.body
+        if isinstance(body, Parsed) and (stated not in ("", body.mark) or cells.wordy.any()):
+            columns[key] = replace(cells, body=body.spelled)
+    for key, cells in columns.items():
+        if isinstance(cells.body, Parsed):
+            continue
         if not (texts := [text for text in cells.twofold if text not in cells.settled]):
             continue
         written = (other for name, other in columns.items() if name not in _LABELS)
@@ -267,8 +275,8 @@ def _settled(columns: dict[str, Cells], grid: Grid, stated: str) -> dict[str, Ce
     return columns
 
 
-def natural_order(text: str) -> tuple[list[Any], str]:
+def natural_order(text: str) -> str:
     """A sort key that puts 2 before 10, and s2 before s10."""
-    parts: list[Any] = re.split(r"0*([0-9]+)", text.casefold())
-    parts[1::2] = [(len(digits), digits) for digits in parts[1::2]]
-    return parts, text
+    parts = _DIGITS.split(text.casefold())
+    parts[1::2] = ["\1" + digits.zfill(40) for digits in parts[1::2]]
+    return "".join(parts) + "\0" + text
