@@ -33,6 +33,13 @@ from choicescope.simulation.menus import DESIGNS
 DRAWS, LEVEL, TAU, SIGMA, CORRELATION = 99, 0.05, 0.5, 0.3, 0.6
 
 
+class Serial(Job):
+    """Starting threads would take longer than these small samples do."""
+
+    def map(self, work, items, stage):
+        return [work(item) for item in items]
+
+
 def ordered(data, job):
     return _order(data, OrumSettings(), job).sample
 
@@ -43,17 +50,25 @@ def menus(job, design, size, panel, truth):
 
     def draw(count):
         ranks = budgets.draw_ranks(job.random("types"), size, count, CORRELATION * panel)
-        types = TAU + SIGMA * (shape.quantile(ranks) + (truth == "shifted") * (np.arange(count) % 2))
+        types = TAU + SIGMA * (
+            shape.quantile(ranks) + (truth == "shifted") * (np.arange(count) % 2)
+        )
         if truth == "uniform":
             types = TAU + SIGMA * np.pi * (2 * ranks - 1)
-        return types.ravel(), job.random("trembling").random(types.size) < 0.1 * (truth == "trembles")
+        return types.ravel(), job.random("trembling").random(types.size) < 0.1 * (
+            truth == "trembles"
+        )
 
     sample = ordered(DESIGNS[design](draw, pd.DataFrame(index=range(size)), job.random()), job)
     sample = sample if panel else replace(sample, subject=np.arange(len(sample)))
     plan = Plan(truth == "trembles", DRAWS, shape)
     study = run_steps(sample, axiom_of(sample.domain.name), plan, job)
     tests = {"Axiom": study.axiom_test}
-    tests |= {x.name: x.test for key, x in study.properties.items() if key not in ("quantile_acyclicity", "d_cla")}
+    tests |= {
+        x.name: x.test
+        for key, x in study.properties.items()
+        if key not in ("quantile_acyclicity", "d_cla")
+    }
     tests["AD"] = study.equality and study.equality.anderson_darling
     tests["Fit"] = study.ratio or (study.goodness and study.goodness.cramer_von_mises)
     outcomes = {name: test.p_value <= LEVEL for name, test in tests.items() if test}
@@ -71,7 +86,9 @@ def cycle(job, size, panel, gap):
     ranks = budgets.draw_ranks(job.random("types"), size, 3, CORRELATION * panel)
     subject, menu = (index.ravel() for index in np.indices(ranks.shape))
     place = (ranks > [0.5, 0.5, 0.5 - gap]).ravel().astype(int)
-    sample = discrete_sample(Discrete, three, menu, subject if panel else np.arange(len(menu)), place)
+    sample = discrete_sample(
+        Discrete, three, menu, subject if panel else np.arange(len(menu)), place
+    )
     return {"Acyclicity": Acyclicity().test(sample, DRAWS, job).p_value <= LEVEL}
 
 
@@ -81,9 +98,14 @@ def personal(job, domain, recorded, shift):
     own = budgets.personal_menus(budgets.paper_menus(domain), 50, job.random("budgets"))
     ranks = budgets.draw_ranks(job.random("types"), 50, 20, CORRELATION)
     wealth = np.log(own.wealth).reshape(ranks.shape)
-    types = budgets.logistic_types(ranks, tau, sigma) + shift * sigma * (wealth - wealth.mean()) / wealth.std()
+    types = (
+        budgets.logistic_types(ranks, tau, sigma)
+        + shift * sigma * (wealth - wealth.mean()) / wealth.std()
+    )
     tokens = 100 * (recorded == "100 tokens")
-    data = budgets.budget_choices(own, own.positions(budgets.menus_of(own, types), types, 0.4), tokens, True)
+    data = budgets.budget_choices(
+        own, own.positions(budgets.menus_of(own, types), types, 0.4), tokens, True
+    )
     if recorded == "2 decimals":
         data = replace(data, bundles=data.bundles.round(2))
     sample = ordered(data, job)
@@ -96,10 +118,15 @@ def personal(job, domain, recorded, shift):
 def covariates(job, design, size):
     """Every other subject's tau is 0.1 higher. A second covariate, a quantity, has no effect."""
     if design in ("risk", "altruism"):
-        domain, (tau, sigma) = budgets.paper_menus(design), (0.6, 0.3) if design == "risk" else (0.2, 0.2)
+        domain, (tau, sigma) = (
+            budgets.paper_menus(design),
+            (0.6, 0.3) if design == "risk" else (0.2, 0.2),
+        )
         ranks = budgets.draw_ranks(job.random("types"), size, 20, CORRELATION)
         types = budgets.logistic_types(ranks, tau, sigma) + 0.1 * (np.arange(size) % 2)[:, None]
-        data = budgets.budget_choices(domain, domain.positions(np.arange(20), types, 0.4), 100, True)
+        data = budgets.budget_choices(
+            domain, domain.positions(np.arange(20), types, 0.4), 100, True
+        )
     else:
         data = draw_menus(MenuSimulationSettings(design=design, subjects=size, effect=0.1), job)
     fit = fit_types(ordered(data, job), job)
@@ -123,9 +150,14 @@ def mixtures(job, design, correlation, components):
     """200 subjects. Two components have sigma 0.15, tau 0.2 and 1, and weights 0.6 and 0.4."""
     two = {"tau": 0.2, "sigma": 0.15, "second_share": 0.4} if components == 2 else {}
     if design == "risk":
-        data = draw_budgets(BudgetSimulationSettings(subjects=200, tokens=20, panel=True, correlation=correlation), job)
+        data = draw_budgets(
+            BudgetSimulationSettings(subjects=200, tokens=20, panel=True, correlation=correlation),
+            job,
+        )
     else:
-        data = draw_menus(MenuSimulationSettings(design=design, correlation=correlation, **two), job)
+        data = draw_menus(
+            MenuSimulationSettings(design=design, correlation=correlation, **two), job
+        )
     best = fit_mixtures(fit_types(ordered(data, job), job), 3, job).best
     outcomes = {"Right number": len(best.weights) == components}
     for name, true in (("tau_1", 0.2), ("sigma_1", 0.15), ("weight_1", 0.6)):
@@ -139,7 +171,11 @@ PARTS = {
     "menus": (
         menus,
         [
-            *((design, *own, "logistic") for design in ("line", "subsets", "pairs", "price-list") for own in SAMPLES),
+            *(
+                (design, *own, "logistic")
+                for design in ("line", "subsets", "pairs", "price-list")
+                for own in SAMPLES
+            ),
             ("gambles", 200, False, "logistic"),
             *product(("line", "subsets"), [200], [True], ["gaussian"]),
             *product(("pairs", "price-list"), [200], [True], ["trembles"]),
@@ -158,10 +194,21 @@ PARTS = {
         [
             (*own, shift)
             for shift in (0, 0.15)
-            for own in (("risk", "exact"), ("risk", "2 decimals"), ("risk", "100 tokens"), ("altruism", "exact"))
+            for own in (
+                ("risk", "exact"),
+                ("risk", "2 decimals"),
+                ("risk", "100 tokens"),
+                ("altruism", "exact"),
+            )
         ],
     ),
-    "covariates": (covariates, list(product(("line", "subsets", "price-list", "risk", "altruism"), (40, 200))) + [("gambles", 200)]),
+    "covariates": (
+        covariates,
+        [
+            *product(("line", "subsets", "price-list", "risk", "altruism"), (40, 200)),
+            ("gambles", 200),
+        ],
+    ),
     "mixtures": (mixtures, [*product(("line", "price-list"), (0.6, 1), (1, 2)), ("risk", 1, 1)]),
 }
 
@@ -172,7 +219,7 @@ def main(part, replications):
     for case in cases:
         hits, tried = Counter(), Counter()
         for number in range(replications):
-            job = Job(Job().random(part, case, number).integers(2**31), threads=1)
+            job = Serial(Job().random(part, case, number).integers(2**31), threads=1)
             try:
                 outcomes = replicate(job, *case)
             except Inapplicable:

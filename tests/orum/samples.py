@@ -1,10 +1,19 @@
-"""Small budget data sets, made as a user would make them."""
+"""Small data sets, made as a user would make them."""
 
 import numpy as np
 import pandas as pd
 
-from choicescope import BudgetSimulationSettings, Job, read_budgets
+from choicescope import (
+    BudgetSimulationSettings,
+    Job,
+    MenuSimulationSettings,
+    OrumSettings,
+    analyse_orum,
+    read_budgets,
+    read_data,
+)
 from choicescope.analyses.simulate_budgets import draw_budgets
+from choicescope.analyses.simulate_menus import draw_menus
 from choicescope.orum.ordering import order_budgets
 
 
@@ -28,3 +37,38 @@ def ordered(frame):
 
 def simulated(seed=1, **settings):
     return draw_budgets(BudgetSimulationSettings(**settings), Job(seed)).to_frame()
+
+
+def from_counts(menus, thresholds=None):
+    """Independent choices, from {"xy": (4, 6)}. Letters are ranked in the alphabet's order."""
+    rows, subject = [], 0
+    for menu, counts in menus.items():
+        for picked in np.repeat(list(menu), counts):
+            subject += 1
+            rows += [(subject, menu, name, int(name == picked), ord(name)) for name in menu]
+    frame = pd.DataFrame(rows, columns=["subject", "menu", "alternative", "chosen", "rank"])
+    if thresholds:
+        place = frame.groupby("subject").cumcount()
+        cuts = [
+            (np.nan, *thresholds[menu])[at] for menu, at in zip(frame["menu"], place, strict=True)
+        ]
+        frame["threshold"] = cuts
+    return frame
+
+
+def analysed(frame, **settings):
+    data = read_data(frame) if isinstance(frame, pd.DataFrame) else frame
+    return analyse_orum(data, OrumSettings(**{"draws": 0} | settings), Job(threads=1))
+
+
+def estimates(result, method="ml"):
+    table = result.table("estimates").query("method == @method")
+    return dict(zip(table["parameter"], table["estimate"], strict=True))
+
+
+def said(result):
+    return "\n".join(finding.text for finding in result.findings)
+
+
+def drawn(seed=1, **settings):
+    return draw_menus(MenuSimulationSettings(**settings), Job(seed))

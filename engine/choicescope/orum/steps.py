@@ -195,7 +195,7 @@ def _by_discrete_menu(
             study.properties[key] = Property(name, None, str(reason))
     for step, key in (("axiom_test", "quantile_acyclicity"), ("equality", "monotonicity")):
         with study.step(step):
-            if (found := study.properties[key]).holds is None:
+            if (found := study.properties[key]).holds is None or (found.certain and not found.test):
                 raise Inapplicable(found.witness)
             _testable(sample)
     study.axiom_test = study.properties["quantile_acyclicity"].test

@@ -186,9 +186,7 @@ def _shares(sample: Sample[Discrete]) -> Figure | None:
         marks.append(
             Segments(low[own], y, high[own], y, tips=tips, colour=colour, width=width, label=label)
         )
-    x = Axis(
-        "Quantile", (0, 1.25 if named else 1), tuple((at / 4, f"{at / 4:g}") for at in range(5))
-    )
+    x = Axis("Quantile", (0, 1), tuple((at / 4, f"{at / 4:g}") for at in range(5)))
     caption = (
         "Each bar runs through its menu in the order of types. A vertical line meets "
         "one quantile's choices."

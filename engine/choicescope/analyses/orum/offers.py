@@ -66,6 +66,9 @@ def _columns(domain: Discrete, menus: Ints) -> tuple[Axis, Floats]:
         columns = np.argsort(order)[np.searchsorted(distinct[distinct >= 0], offered)]
         return Axis("Alternative", (-0.5, len(names) - 0.5), ticks), columns.astype(float)
     count = int(domain.sizes[menus].max())
+    if (labels == labels[0]).all() and sum(len(name) + 2 for name in labels[0, :count]) <= 50:
+        ticks = tuple((float(at), str(name)) for at, name in enumerate(labels[0, :count]))
+        return Axis("Alternative", (-0.5, count - 0.5), ticks), np.indices(offered.shape)[1] + 0.0
     ticks = tuple((float(at), str(at)) for at in range(1, count + 1, -(-count // 12)))
     x = Axis("Place in the menu, from the lowest type's", (0.5, count + 0.5), ticks)
     return x, np.indices(offered.shape)[1] + 1.0

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from choicescope.analyses.orum.figures import merged_types, type_axis
+from choicescope.analyses.orum.figures import SHARE, merged_types, type_axis
 from choicescope.analyses.orum.menu_pages import CUMULATIVE, threshold_points
 from choicescope.analyses.orum.words import estimates_text, symbol, words_of
 from choicescope.orum.domains import Discrete
@@ -86,32 +86,36 @@ def mixture_page(study: Study) -> Page:
 
 
 def budget_figures(study: Study) -> list[Figure]:
-    """Quartiles of types, in tenths of the budgets."""
+    """Shares below a few types, since the types themselves have a long tail."""
     if not study.independence:
         return []
     sample, words = study.sample, words_of(study)
     types = sample.domain.types(sample.menu, sample.position, study.alpha)
+    if not (inside := types[np.isfinite(types) & (types > 0)]).size:
+        return []
+    levels = np.unique([float(f"{level:.2g}") for level in np.quantile(inside, QUANTILES)])
     panels = []
     for name in study.independence.effects:
         values = getattr(sample.domain, name)[sample.menu]
-        bins = np.array_split(np.argsort(values, kind="stable"), min(BINS, len(values)))
-        x = np.array([np.median(values[rows]) for rows in bins])
-        levels = np.array(
-            [np.quantile(types[rows], QUANTILES, method="inverted_cdf") for rows in bins]
-        )
+        # Equal budgets stay in one group.
+        edges = np.quantile(values, np.arange(1, BINS) / BINS)
+        group = np.unique(np.searchsorted(edges, values), return_inverse=True)[1]
+        sizes = np.bincount(group)
+        x = np.bincount(group, values) / sizes
         marks: list[Mark] = []
-        for colour, (quantile, y) in enumerate(zip(QUANTILES, levels.T, strict=True)):
-            if (finite := np.isfinite(y)).any():
-                label = f"Quantile {quantile}"
-                marks.append(Line(x, np.where(finite, y, np.nan), colour=colour, label=label))
-                marks.append(Points(x[finite], y[finite], colour=colour))
+        for colour, level in enumerate(levels):
+            y = np.bincount(group, types <= level) / sizes
+            marks += [
+                Line(x, y, colour=colour, label=f"t ≤ {level:g}"),
+                Points(x, y, colour=colour),
+            ]
         label = (
             "Wealth: the largest equal payouts" if name == "wealth" else f"Budget's {words.slope}"
         )
-        panels += [Panel("", Axis(label), Axis(words.type), tuple(marks))] if marks else []
+        panels.append(Panel("", Axis(label), SHARE, tuple(marks)))
     caption = (
-        f"Choices in {BINS} equal groups. Under {words.family} the lines are flat, but "
-        "for sampling "
-        "error and rounding. A line is absent where its quantile is a choice that no type makes."
+        f"{words.type}, in up to {BINS} groups of budgets. Under {words.family} the "
+        "lines are flat, "
+        "but for sampling error and rounding."
     )
-    return [Figure("budgets", "Types across budgets", tuple(panels), caption)] if panels else []
+    return [Figure("budgets", "Types across budgets", tuple(panels), caption)]
