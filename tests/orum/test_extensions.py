@@ -74,7 +74,7 @@ def test_covariates_in_tau_agree_with_a_clustered_probit():
     )
     a, b, c = probit.params
     slopes = np.array([[1 / c, 0, -a / c**2], [0, 1 / c, -b / c**2], [0, 0, -1 / c]])
-    errors = np.sqrt(np.diag(slopes @ probit.cov_params() @ slopes.T) * 150 / 149)
+    errors = np.sqrt(np.diag(slopes @ probit.cov_params() @ slopes.T)) / (1 - 2 / 150)  # leverage
     table = result.table("covariates")
     assert table["estimate"].tolist() == pytest.approx([a / c, b / c, -np.log(c)], abs=1e-5)
     assert table["se"].tolist() == pytest.approx(errors, rel=1e-4)

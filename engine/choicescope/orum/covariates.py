@@ -8,15 +8,17 @@ import numpy as np
 from choicescope.arrays import Bools, Floats
 from choicescope.inference import LEAST_P
 from choicescope.jobs import Job
-from choicescope.orum.extensions import Extension, typed_terms
+from choicescope.orum.domains import Domain
+from choicescope.orum.extensions import Extension, Precision, typed_terms
 from choicescope.orum.fit import LOWEST, Fit
 from choicescope.orum.likelihood import LOCATION, POWER, TREMBLE
 from choicescope.orum.resampling import Verdict
-from choicescope.orum.sample import Inapplicable
+from choicescope.orum.sample import Inapplicable, Sample
 
 EQUATIONS = ("tau", "log_sigma", "tremble")
 CONSTANT = "constant"
 LARGEST = 200.0  # of a standardised coefficient
+MOST_LEVERAGE = 0.75
 
 Terms = Mapping[str, Floats]  # each term's value in every row of the fit's sample
 
@@ -122,7 +124,7 @@ def regress(fit: Fit, equations: Mapping[str, Terms], job: Job) -> Regression:
     slopes[np.r_[equation == 0, True, False, False, False]] *= unit
     estimate = slopes @ point + np.r_[np.zeros(len(raw)), sample.origin, np.log(unit), 0, 0]
     estimate[-2:] = -np.expm1(point[-2]), point[-1] * (point[-1] > LOWEST[TREMBLE])
-    precision = extension.precision(point, slopes)
+    precision = _with_leverage(extension.precision(point, slopes), sample, keys[1:])
     known = precision.known & np.r_[((low < point) & (point < high))[:-1], point[-1] < high[-1]]
 
     names = [(name, term) for name, own in zip(EQUATIONS, terms, strict=True) for term in own]
@@ -142,3 +144,13 @@ def regress(fit: Fit, equations: Mapping[str, Terms], job: Job) -> Regression:
         precision.influence[order],
         float(best.value[0]),
     )
+
+
+def _with_leverage(precision: Precision, sample: Sample[Domain], terms: Floats) -> Precision:
+    """A fit leans towards subjects with unusual covariates, which hides part of their scores. As
+    in HC3, each is divided by one less its leverage, in place of the usual G / (G - 1)."""
+    design = np.vstack([np.ones(len(sample)), terms]) * np.sqrt(sample.weights)
+    basis, sizes, _ = np.linalg.svd(design.T, full_matrices=False)
+    leverage = np.bincount(sample.cluster, (basis[:, sizes > 1e-9 * sizes[0]] ** 2).sum(axis=1))
+    factor = np.sqrt(1 - 1 / sample.clusters) / (1 - np.minimum(leverage, MOST_LEVERAGE))
+    return replace(precision, influence=precision.influence * factor)

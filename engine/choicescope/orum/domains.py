@@ -206,7 +206,7 @@ class Discrete(Domain):
         """Many types pick an alternative. This is the middle one, or the range's finite end."""
         low, high = self.ranges(menu, position, position, alpha)
         low, high = np.where(np.isinf(low), high, low), np.where(np.isinf(high), low, high)
-        return np.where(np.isinf(low), np.inf, low) / 2 + np.where(np.isinf(low), 0, high) / 2
+        return np.where(np.isinf(low), np.inf, low / 2 + np.where(np.isinf(low), 0, high) / 2)
 
     def positions(self, menu: Ints, types: Floats, alpha: float = 0) -> Floats:
         passed: Ints = (self.cuts[menu, 1:] < types[..., None]).sum(axis=-1)

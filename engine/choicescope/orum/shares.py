@@ -87,7 +87,7 @@ class Shares:
         # pooled share's.
         unseen = ((pooled - values) * (1 - 2 * pooled) / totals).sum(axis=-1)
         variance = self._variance(claims) + np.maximum(unseen, 0)
-        return (values[..., 0] - values[..., 1]) / np.sqrt(np.maximum(variance, 1e-14))
+        return np.asarray((values[..., 0] - values[..., 1]) / np.sqrt(np.maximum(variance, 1e-14)))
 
     def weakest(self, conflicts: Ints) -> Ints:
         """A conflict [claim, side, 3] is real only if all its claims fail, so one decides."""

@@ -63,6 +63,7 @@ def menu_table(study: Study) -> Table:
     sample = study.sample
     if isinstance(domain := sample.domain, Interval):
         own = {
+            "order": np.arange(len(sample.names)) + 1,
             "menu": sample.names,
             "low": domain.low,
             "high": domain.high,
@@ -80,6 +81,7 @@ def menu_table(study: Study) -> Table:
     menu, place = shares.cells
     frame = pd.DataFrame(
         {
+            "order": menu + 1,
             "menu": np.array(sample.names, dtype=object)[menu],
             "alternative": domain.labels[menu, place].astype(object),
             "choices": shares.counts,
