@@ -36,7 +36,7 @@ def candidates(refits, ids, how):
 
 
 if __name__ == "__main__":
-    count, seed = map(int, [*sys.argv[1:], *["2000", "2027"][len(sys.argv) - 1 :]])
+    count, seed = map(int, [*sys.argv[1:], *["2000", "31"][len(sys.argv) - 1 :]])
     for model in ("eut", "rdu"):
         job, settings = cs.Job(seed), cs.WelfareSettings(model=model, alphas=0.95)
         choices, truth = draw_sample(cs.SimulationSettings(count, model=model), job)

@@ -31,14 +31,14 @@ RAYS_IN_A_PLANE, RAYS = (48, 80), (1000, 250)
 # How often the intervals held the true AWC and RWC at alpha 0.95, by model, kind of interval and
 # kind of resampling. tests/benchmarks/welfare_coverage.py measures these.
 COVERAGE = {
-    ("eut", "profile", "model"): (0.951, 0.955),
-    ("eut", "profile", "pairs"): (0.953, 0.955),
-    ("eut", "percentile", "model"): (0.895, 0.890),
-    ("eut", "percentile", "pairs"): (0.890, 0.874),
-    ("rdu", "profile", "model"): (0.938, 0.948),
-    ("rdu", "profile", "pairs"): (0.936, 0.948),
-    ("rdu", "percentile", "model"): (0.828, 0.769),
-    ("rdu", "percentile", "pairs"): (0.847, 0.769),
+    ("eut", "profile", "model"): (0.960, 0.964),
+    ("eut", "profile", "pairs"): (0.958, 0.964),
+    ("eut", "percentile", "model"): (0.908, 0.888),
+    ("eut", "percentile", "pairs"): (0.889, 0.862),
+    ("rdu", "profile", "model"): (0.935, 0.957),
+    ("rdu", "profile", "pairs"): (0.935, 0.948),
+    ("rdu", "percentile", "model"): (0.810, 0.755),
+    ("rdu", "percentile", "pairs"): (0.828, 0.752),
 }
 
 
