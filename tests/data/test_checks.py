@@ -43,7 +43,7 @@ def test_counts_by_subject_and_menu(data):
 
 def test_reversed_coding():
     finding = check_data(read_data(price_lists(a="RRLL", b="RLLL", c="RRRR"))).findings[1]
-    assert finding.doubt and "probably reversed: 2 of the 3" in finding.text
+    assert finding.doubt and "reversed: of the 3 choices where dominance applies, 2" in finding.text
 
 
 def test_dominance_against_its_definition():

@@ -352,3 +352,24 @@ def test_ranked_options_with_a_row_each(start, tmp_path):
     rows = (1, 1, "low", 0, 1), (1, 1, "high", 1, 2)
     expected = frame("subject menu alternative chosen rank", *rows)
     assert_same(user.finish().data, read_data(expected))
+
+
+def test_a_wide_price_list_needs_only_its_design_and_its_codes(start, tmp_path):
+    names = ";".join(f"HL_{row}" for row in range(1, 11))
+    user = start(write(tmp_path, f"ID;{names}\n007;{';'.join('AAAABBBBBB')}\n"))
+    user.task("pairs")
+    user.design("Holt")
+    user.columns()
+    user.codes(left="A", right="B")
+    data = user.finish().data
+    assert data.right.tolist() == [0] * 4 + [1] * 6 and not data.notes
+
+
+def test_columns_are_guessed_from_a_header_in_two_rows(start, tmp_path):
+    text = "id,Option A,,,Option B,,,choice\n,High,Prob,Low,High,Prob,Low,\n1,4,30,3,9,30,1,L\n"
+    user = start(write(tmp_path, text))
+    user.task()
+    user.columns(Rp1="1/3")
+    data = user.finish().data
+    assert data.prizes.tolist() == [[[4, 3], [9, 1]]]
+    assert data.probabilities[0, :, 0] == pytest.approx([0.3, 1 / 3])

@@ -11,11 +11,13 @@ import rdata
 from hypothesis import given
 from hypothesis import strategies as st
 
-from choicescope import open_table, read_data
+from choicescope import Recipe, import_data, open_table, read_data
 from choicescope.errors import DataError
 from choicescope.importing import grids
-from choicescope.importing.formats import Pasted, Reading
+from choicescope.importing.formats import ALIKE, Pasted, Reading
 from choicescope.importing.guesses import guess_choices, guess_key
+from choicescope.importing.sources import Shelf
+from choicescope.jobs import Job
 from raw_samples import assert_same, frame
 
 TIDY = frame(
@@ -27,7 +29,7 @@ ROWS = [list(TIDY), *TIDY.to_numpy().tolist()]
 OFFICE = "http://schemas.openxmlformats.org"
 
 
-def write_xlsx(path, sheets, more=""):
+def write_xlsx(path, sheets, more="", merged=()):
     def cell(row, at, value):
         start = f'<c r="{chr(65 + at)}{row}"'
         if isinstance(value, str) and value.startswith("#"):
@@ -37,6 +39,7 @@ def write_xlsx(path, sheets, more=""):
         return "" if value is None else f"{start}><v>{value}</v></c>"
 
     links = f'<Relationships xmlns="{OFFICE}/package/2006/relationships">{{}}</Relationships>'
+    merges = "".join(f'<mergeCell ref="{span}"/>' for span in merged)
     space = f"{OFFICE}/officeDocument/2006/relationships"
     link = f'<Relationship Id="r{{}}" Type="{space}/{{}}" Target="{{}}"/>'
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as book:
@@ -58,7 +61,8 @@ def write_xlsx(path, sheets, more=""):
             )
             book.writestr(
                 f"xl/worksheets/s{n}.xml",
-                f"<worksheet><sheetData>{body}{more}</sheetData></worksheet>",
+                f"<worksheet><sheetData>{body}{more}</sheetData>"
+                f"<mergeCells>{merges}</mergeCells></worksheet>",
             )
     return path
 
@@ -266,3 +270,61 @@ def test_whatever_the_csv_module_writes_reads_back(rows, separator):
     expected = [[cell.strip() for cell in row] for row in rows[1:] if "".join(row).strip()]
     table = open_table(Pasted(text.getvalue())).table
     assert table.to_frame().to_numpy().tolist() == expected
+
+
+def test_merged_cells_name_columns_and_hold_for_their_rows(tmp_path):
+    rows = [
+        [None, "A title"],
+        [None, "id", "A", None, "B", None, "choice"],
+        [None, None, "prize", "chance", "prize", "chance", None],
+        [None, "007", 1, 0.5, 2, 0.25, "A"],
+        [None, None, 3, 0.5, 4, 0.25, "B"],
+        [],
+        [None, 7, 5, 0.5, 6, 0.25, None],
+    ]
+    merged = ["B1:G1", "B2:B3", "C2:D2", "E2:F2", "G2:G3", "B4:B6"]
+    table = open_table(write_xlsx(tmp_path / "a.xlsx", {"S": rows}, merged=merged)).table
+    assert table.names == ["id", "A prize", "A chance", "B prize", "B chance", "choice"]
+    assert table["id"].rows().tolist() == ["007", "007", "7"]
+    assert table["choice"].rows().tolist() == ["A", "B", ""]
+    assert table.row_number.tolist() == [4, 5, 7] and "Rows 2 and 3" in table.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("id,A,,B,\n,prize,p,prize,p\n1,2,1,3,1", "id,A prize,A p,B prize,B p", 1),
+        ("id,Left,,Right,\n,La1,Lp1,Ra1,Rp1\n1,2,1,3,1", "id,La1,Lp1,Ra1,Rp1", 1),
+        ("id,age,list,,\n,,1,2,3\n7,30,A,A,B\n8,31,A,B,B", "id,age,list 1,list 2,list 3", 2),
+        # Rows of data under a column with no name are no part of the header.
+        ("id,choice,\nAnn,L,late\nBo,L,5 minutes", "id,choice,column 3", 2),
+        (",q1,q2,q3\nAnn,A,B,A\nBo,A,B,B", "column 1,q1,q2,q3", 2),
+        ("id,choice,\n1,1,2\n2,1,1", "id,choice,column 3", 2),
+    ],
+)
+def test_a_header_in_two_rows(text, names, rows):
+    table = open_table(Pasted(text)).table
+    assert (table.names, len(table)) == (names.split(","), rows)
+
+
+def test_a_repeated_header_is_counted_and_not_read():
+    first, second = (TIDY[at : at + 1].to_csv(index=False) for at in (0, 1))
+    data = read_data(Pasted(first + second))
+    assert_same(data, read_data(TIDY))
+    assert data.notes == ("Not read: the header again, in 1 row (first: row 3).",)
+
+
+def test_a_sheet_for_each_session(tmp_path):
+    sheets = {"Mon": ROWS, "Ages": [["subject", "age"], [7, 30]], "Fri": ROWS[:2], "Blank": []}
+    one, two = (write_xlsx(tmp_path / name, sheets) for name in ("one.xlsx", "two.xlsx"))
+    columns = {name: name for name in list(TIDY)[:-1]}
+    first = import_data(one, Recipe("lotteries", columns))
+    assert "Sheets of one.xlsx not read: Ages, Fri and Blank." in first.notes
+    every = Recipe.from_text(Recipe("lotteries", columns, reading=Reading(ALIKE)).to_text())
+    data = import_data(one, every)
+    assert data.subjects == ("Fri/007", "Mon/007", "Mon/7")
+    assert "Mon and Fri. Empty, or with other columns: Ages and Blank." in data.notes[0]
+    assert import_data([one, two], every).subjects[2:4] == ("one/Mon/7", "two/Fri/007")
+    shelf = Shelf()
+    place = shelf.open(one, every.reading, Job()).table["La1"].place(2)
+    assert (place.part, place.row) == ("Fri", 2) and len(shelf.find(place)) == 1

@@ -260,3 +260,30 @@ def test_cancelling_stops_the_reading(write):
 def test_a_data_frame_takes_a_recipe():
     frame = pd.DataFrame({"id": [1], "sure": [1.125], "answer": ["B"]})
     assert choicescope.import_data(frame, recipe()).prizes[0, 0, 0] == 1.125
+
+
+def test_a_count_of_safe_choices_in_a_list_numbered_from_zero(write):
+    design = Join("d", many=True, rows=(("row", "sure"), ("0", "3"), ("1", "2"), ("2", "1")))
+    count = {"choice": Switch("safe", "row", "L", "rows before")}
+    data = import_data(write("id,safe\na,0\nb,2\n"), recipe(design, columns=count))
+    assert "".join(data.to_frame()["choice"]) == "RRR" + "LLR"
+
+
+def test_a_second_list_numbered_on_from_the_first_is_refused(write):
+    rows = [("list", "row", "sure"), *((str(1 + n // 3), str(n + 1), "2") for n in range(6))]
+    design = Join("d", {"list": "list"}, many=True, rows=tuple(rows))
+    count = {"choice": Switch("safe", "row", "L", "rows before")}
+    with pytest.raises(DataError, match=r"row 3, safe: .*each list from 1"):
+        import_data(write("id,list,safe\na,1,1\na,2,2\n"), recipe(design, columns=count))
+
+
+def test_probabilities_alone_may_be_written_as_fractions(write):
+    columns = {"Rp1": "p", "Rp2": Rest(("Rp1",))}
+    text = "id;sure;p;day;answer\n1;2,5;1/3;1/2;A\n1;2;1/8;1/2;B\n"
+    data = import_data(write(text), recipe(columns=columns))
+    assert data.probabilities[:, 1].ravel() == pytest.approx([1 / 3, 2 / 3, 1 / 8, 7 / 8])
+    assert data.covariates["day"].tolist() == ["1/2"]
+    tidy = "subject,La1,Lp1,La2,Lp2,Ra1,Rp1,choice\n1,2,1/10,1,9/10,{},1,L\n"
+    assert read_data(Pasted(tidy.format(3))).probabilities[0, 0].tolist() == [0.1, 0.9]
+    with pytest.raises(DataError, match="'5/10', which is not a number"):
+        read_data(Pasted(tidy.format("5/10")))

@@ -81,7 +81,7 @@ class Form(Questions):
         self.heading("Which column is which?", "Where every row has the same number, type it.")
         more = self.box("subject 2", "Second part of the id", "second part, if any")
         self.ask("Subject", self.box("subject", "Subject"), more)
-        self.shared = self.tick("An id is the same person in every file")
+        self.shared = self.tick("An id is the same person in every file or sheet")
         self.scale = Entry("Probabilities are out of")
         self.scale.offer(["1", "10", "100", "1000"])
 

@@ -131,7 +131,7 @@ class Entry(Answer):
     def term(self) -> Term:
         """A column, or else a number, with either decimal mark."""
         if self.text.lower() not in map(str.lower, self.offered):
-            cells = Cells.repeated(self.text, 1)
+            cells = Cells.repeated(self.text, 1).divided()
             if cells.unsettled.any():
                 raise Unanswered(f"{self.accessibleName()}: write {self.text} without its comma.")
             if not math.isnan(cells.values[0]):

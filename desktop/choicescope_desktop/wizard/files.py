@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QListWidget
 
 from choicescope.importing.delimited import SEPARATORS
-from choicescope.importing.formats import Pasted, Reading, name_of
+from choicescope.importing.formats import ALIKE, Pasted, Reading, name_of
 from choicescope.importing.guesses import guess_choices
 from choicescope.importing.sources import Opened
 from choicescope.wording import counted
@@ -30,7 +30,8 @@ class File:
     @property
     def name(self) -> str:
         several = self.opened and len(self.opened.parts) > 1
-        return name_of(self.source) + (f": {self.opened.part}" if self.opened and several else "")
+        part = self.opened.part.replace(ALIKE, "all sheets") if self.opened and several else ""
+        return name_of(self.source) + (f": {part}" if part else "")
 
 
 class FilesPage(Questions):
@@ -151,7 +152,10 @@ class FilesPage(Questions):
         say(self.about, about)
         if file:
             self._showing, reading = True, file.reading
-            self.part.offer({part: part for part in parts})
+            offered = {part: part for part in parts}
+            if opened and opened.format == "Workbook":
+                offered[ALIKE] = "all sheets like the first, appended"
+            self.part.offer(offered)
             part = opened.part if opened else ""
             values = (file.choices, part, reading.header, reading.separator, reading.decimal)
             for answer, value in zip(self._answers, values, strict=True):

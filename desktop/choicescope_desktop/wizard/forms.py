@@ -58,6 +58,9 @@ class Lotteries(Form):
 
     def guess(self, names: Sequence[str], role: str) -> str:
         found = super().guess(names, role)
+        if role == "choice" and not found:  # the one set of columns that was stacked
+            stacked = [name for name in names if "#" in name]
+            return stacked[0] if len(stacked) == 1 else ""
         if role == "problem" and not found:
             return (
                 "choice number" if "choice number" in names else ORDER * ("subject column" in names)

@@ -72,13 +72,14 @@ def _findings(data: DataSet, checks: Checks, subjects: pd.DataFrame) -> list[Fin
     found = [Finding(f"{data.summary()}.")]
     if checks.against is not None and checks.along is not None:
         against, along = int(checks.against.sum()), int(checks.along.sum())
-        share = f"{against:,} of the {against + along:,} choices that could"
+        could = counted(against + along, "choice")
+        share = f"of the {could} where dominance applies, {against:,} went against it"
         if against > along:
             advice = "Check which code means which side, and which column is which."
-            text = f"The coding is probably reversed: {share} go against dominance. {advice}"
+            text = f"The coding is probably reversed: {share}. {advice}"
             found.append(Finding(text, doubt=True))
         elif against:
-            found.append(Finding(f"{share} go against dominance, by {who(DOMINATED)}."))
+            found.append(Finding(f"{share.capitalize()}, by {who(DOMINATED)}."))
         elif along:
             found.append(Finding("No choice goes against dominance."))
         elif isinstance(data, LotteryChoices):

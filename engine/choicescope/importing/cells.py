@@ -30,6 +30,7 @@ _SPELLING = {
 }
 _IS_NUMBER = {mark: re.compile(form, re.ASCII).fullmatch for mark, form in _SPELLING.items()}
 _IS_PLAIN = re.compile(r"-?\d+\.?\d*", re.ASCII).fullmatch
+_FRACTION = re.compile(r"(\d{1,9}) ?/ ?([1-9]\d{0,8})", re.ASCII).fullmatch
 # These two search all of a column's texts at once, a line each.
 _TWOFOLD = re.compile(r"^[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}(?:[eE][-+]?\d+| *%)?$", re.ASCII | re.M)
 _PROVES = {
@@ -146,6 +147,15 @@ class Cells:
     def recoded(self, texts: Iterable[str]) -> "Cells":
         """With each of its texts replaced."""
         return replace(Cells.of(self.codes, texts), name=self.name, place=self.place)
+
+    def divided(self) -> "Cells":
+        """With 1/3 as a number. Only for probabilities: elsewhere it may be a date or a label."""
+        if isinstance(self.body, Parsed) or not any(map(_FRACTION, self.texts)):
+            return self
+        parts = [(text, _FRACTION(text)) for text in self.texts]
+        texts = [spell(int(x[1]) / int(x[2])) if x else text for text, x in parts]
+        new = Cells.of(self.codes, texts, (x for x, y in zip(texts, parts, strict=True) if y[1]))
+        return replace(self, body=new.body, settled={**new.settled, **self.settled})
 
     def worded(self) -> "Cells":
         """Labels in place of codes, if every code has a label of its own."""

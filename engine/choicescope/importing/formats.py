@@ -24,7 +24,10 @@ from choicescope.importing import grids, platforms
 from choicescope.importing.cells import spell
 from choicescope.importing.delimited import decode, text_grid
 from choicescope.importing.grids import Grid, check_size, frame_grid, pick_part, rows_grid
+from choicescope.importing.merged import fill_merged
 from choicescope.jobs import Job
+
+ALIKE = "*"  # every sheet with the first one's columns. No sheet can have this name
 
 _PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, b"\xfd7zXZ": lzma}
 
@@ -44,7 +47,7 @@ Source = str | os.PathLike[str] | pd.DataFrame | Pasted
 class Reading:
     """How to read a file. What is left unsaid is told from the file."""
 
-    part: str = ""  # the sheet, z-Tree table, oTree app or R object
+    part: str = ""  # the sheet, z-Tree table, oTree app or R object; or in a recipe `ALIKE`
     header: int | None = None  # the row that names the columns, or 0 if none does
     separator: str = ""
     decimal: str = ""  # the mark in numbers such as 1,500
@@ -109,8 +112,9 @@ def _content(path: Path) -> bytes:
         if path.is_dir():
             raise DataError(f"{path} is a folder. Choose a file in it.")
         with path.open("rb") as file:
-            too_large = os.fstat(file.fileno()).st_size > grids.MOST_BYTES
-            content = b"" if too_large else file.read(grids.MOST_BYTES + 1)
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            too_large = size > grids.MOST_BYTES
+            content = b"" if too_large else file.read(-1 if size else grids.MOST_BYTES + 1)
     except FileNotFoundError:
         raise DataError(f"There is no file {path}. Check its name and folder.") from None
     except OSError as error:
@@ -160,11 +164,14 @@ def _unpacked(content: bytes, name: str, job: Job) -> bytes:
 def _workbook(content: bytes, name: str, part: str, job: Job, most_rows: int | None) -> Grid:
     from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum
 
+    merges = True
     if content.startswith(b"PK"):
         _check_archive(content, name, job)
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            merges = "content.xml" not in archive.namelist()  # the library lists none in ODS
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     parts = tuple(x.name for x in book.sheets_metadata if x.typ == SheetTypeEnum.WorkSheet)
-    load = lru_cache(1)(partial(book.get_sheet_by_name, load_merged_cells=False))
+    load = lru_cache(1)(partial(book.get_sheet_by_name, load_merged_cells=merges))
     if not part:
         part = next((each for each in parts if load(each).height), "")
     part = pick_part(name, parts, part)
@@ -176,6 +183,8 @@ def _workbook(content: bytes, name: str, part: str, job: Job, most_rows: int | N
         job.check()
         # An error such as #DIV/0! is shown as it is, not taken for an empty cell.
         rows.append([x.value if type(x) is CellError else _untrue(x) for x in row])
+    if merges and rows and sheet.end:
+        fill_merged(rows, sheet.merged_cell_ranges, sheet.end[1] + 1 - len(rows[0]))
     return replace(
         rows_grid(rows), format="Workbook", parts=parts, part=part, points_expected=False
     )

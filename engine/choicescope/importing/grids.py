@@ -12,6 +12,7 @@ from choicescope.arrays import Ints
 from choicescope.errors import DataError
 from choicescope.importing.cells import Cells
 from choicescope.importing.columns import Parsed
+from choicescope.importing.merged import two_rows
 from choicescope.wording import counted, listed
 
 MOST_BYTES = 200_000_000
@@ -20,6 +21,10 @@ MOST_ROWS = 2_000_000
 MOST_COLUMNS = 10_000
 MOST_CELLS = 60_000_000
 MOST_TITLE_ROWS = 100
+
+
+class NoRows(DataError):
+    """A file or sheet with no data in it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,7 @@ class Grid:
     format: str = ""
     parts: tuple[str, ...] = ()  # the file's sheets or tables
     part: str = ""
+    notes: tuple[str, ...] = ()
 
     def take(self, rows: Ints) -> "Grid":
         return replace(
@@ -100,10 +106,18 @@ def find_header(rows: Sequence[Sequence[str]]) -> int | None:
     if score(header)[1]:
         return best
     # Words are more likely missing values under rows of numbers, and codes if they recur below.
-    below = {cell for row in rows[best:] if row != header for cell in enumerate(row)}
-    recurring = sum(cell in below for cell in enumerate(header) if cell[1])
-    codes = recurring > len(names_in(header)) / 2
+    if _recurring(rows, best):  # a row of words can outscore a header with a blank in it
+        nearly = (True, False, True, len(names_in(header)) - 1)
+        above = [at for at in range(best) if score(rows[at]) == nearly and not _recurring(rows, at)]
+        best = max(above, default=best)
+    codes = _recurring(rows, best) > len(names_in(header)) / 2
     return None if codes or any(map(_is_data, rows[:best])) else best
+
+
+def _recurring(rows: Sequence[Sequence[str]], at: int) -> int:
+    """How many of a row's cells come again further down their columns."""
+    below = {cell for row in rows[at:] if row != rows[at] for cell in enumerate(row)}
+    return sum(cell in below for cell in enumerate(rows[at]) if cell[1])
 
 
 def with_header(grid: Grid, name: str, header_row: int | None) -> Grid:
@@ -121,7 +135,7 @@ def with_header(grid: Grid, name: str, header_row: int | None) -> Grid:
     if grid.header is not None:
         return grid if filled.all() else grid.take(kept)
     if not len(kept):
-        raise DataError(f"{name} is empty.")
+        raise NoRows(f"{name} is empty.")
 
     def texts(row: int) -> list[str]:
         width = None if grid.width is None else grid.width[row]
@@ -145,8 +159,35 @@ def with_header(grid: Grid, name: str, header_row: int | None) -> Grid:
                 "it. Start the table with a row that names its columns."
             )
     number = int(grid.row_number[kept[at]])
-    grid = replace(grid.take(kept[at + 1 :]), header=top[at], header_row=number, title_rows=at)
-    return _lined_up(grid, name)
+    header, titles, rest = top[at], at, at + 1
+    if not header_row:
+        names = [cell.lower() for cell in header]
+        lacking = len(set(filter(None, names))) < len(names)  # some are blank, or repeated
+        if rest < len(top) and (both := two_rows(header, top[rest], top[rest + 1 :])):
+            header, rest = both, rest + 1
+        elif at and lacking and (both := two_rows(top[at - 1], header, top[rest:])):
+            header, titles = both, at - 1
+    if len(rows := grid.row_number[kept[titles:rest]]) > 1:
+        grid = replace(grid, notes=(f"Rows {rows[0]} and {rows[1]} together name the columns.",))
+    grid = replace(grid.take(kept[rest:]), header=header, header_row=number, title_rows=titles)
+    return _lined_up(_without_repeated_header(grid), name)
+
+
+def _without_repeated_header(grid: Grid) -> Grid:
+    """Files that were pasted one under another bring their headers with them."""
+    again = np.ones(len(grid.row_number), dtype=bool)
+    named = [pair for pair in zip(grid.header or [], grid.columns, strict=False) if pair[0]]
+    for heading, cells in named:
+        if (isinstance(cells.body, Parsed) and not cells.wordy.any()) or heading not in cells.texts:
+            return grid
+        again &= cells.codes == cells.texts.index(heading)
+    if len(named) < 2 or not again.any():
+        return grid
+    note = (
+        f"Not read: the header again, in {counted(int(again.sum()), 'row')} "
+        f"(first: row {grid.row_number[np.argmax(again)]})."
+    )
+    return replace(grid.take(np.flatnonzero(~again)), notes=(*grid.notes, note))
 
 
 def _is_data(row: Sequence[str]) -> bool:

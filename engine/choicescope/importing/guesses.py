@@ -10,7 +10,8 @@ import numpy as np
 from choicescope.importing.steps import FILE, ORDER
 from choicescope.importing.tables import SourceTable
 
-_SIDE = {"L": "(?:l|left|a|x|safe)", "R": "(?:r|right|b|y|risky)"}
+_OPTION = "(?:option|lottery|gamble)?"
+_SIDE = {"L": f"{_OPTION}(?:l|left|a|x|safe)", "R": f"{_OPTION}(?:r|right|b|y|risky)"}
 _PRIZE = "(?:v?prize|pay(?:off|out)?|amount|outcome)"
 _CHANCE = "(?:p|pr|(?:row)?prob(?:ability)?|chance)"
 # For each tidy column, patterns for a name without its punctuation, the likeliest first.
@@ -52,6 +53,8 @@ def guess_column(names: Sequence[str], role: str) -> str:
         patterns = [f"{word}{side}{slot}|{side}{word}{slot}|{word}{slot}{side}"]
         if found[2] == "a":
             patterns.append(f"{side}{slot}")
+            if slot in ("1", "2"):
+                patterns.append(f"{side}{'high' if slot == '1' else 'low'}")
         elif slot == "1":
             patterns += [f"{word}{side}|{side}{word}"]
             patterns.append(f"{word}a?1?")
@@ -116,8 +119,13 @@ def guess_key(table: SourceTable, other: SourceTable, many: bool = False) -> tup
 
 def guess_choices(tables: Sequence[SourceTable]) -> list[bool]:
     """Which of the tables hold choices, to be appended. The others are to be joined."""
-    main = max(tables, key=lambda x: ("parent_key" in x, len(x) * len(x.columns))).columns.keys()
-    return [len(main & x.columns.keys()) > 0.7 * len(main | x.columns.keys()) for x in tables]
+    main = max(tables, key=lambda x: ("parent_key" in x, len(x) * len(x.columns)))
+    return [are_alike(main, table) for table in tables]
+
+
+def are_alike(one: SourceTable, other: SourceTable) -> bool:
+    own, theirs = one.columns.keys(), other.columns.keys()
+    return len(own & theirs) > 0.7 * len(own | theirs)
 
 
 def guess_scale(table: SourceTable, column: str) -> int:

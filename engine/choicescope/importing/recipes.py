@@ -18,9 +18,9 @@ from choicescope.importing.cells import Cells
 from choicescope.importing.formats import Pasted, Reading, Source, name_of
 from choicescope.importing.problems import Problems
 from choicescope.importing.sources import Sources, assign
-from choicescope.importing.steps import FILE, ORDER, Join, Step
+from choicescope.importing.steps import FILE, ORDER, Gather, Join, Step
 from choicescope.importing.tables import SourceTable, unused_name
-from choicescope.importing.tidy import data_from, layouts_for
+from choicescope.importing.tidy import data_from, is_chance, layouts_for
 from choicescope.importing.values import Label, Rest, Value, cells_of, columns_in
 from choicescope.jobs import Job
 from choicescope.wording import counted
@@ -125,7 +125,8 @@ def tidied(recipe: Recipe, table: SourceTable, sources: Sources) -> SourceTable:
                 own = table.adding({"subject": cells_of(value, table, made)})
                 made[name] = Label((FILE, "subject"), "/").cells(own, made)
             else:
-                made[name] = cells_of(value, table, made)
+                cells = cells_of(value, table, made)
+                made[name] = cells.divided() if is_chance(name) else cells
     problems.raise_any()
     made = {name: made[name] for name in recipe.columns}
     if recipe.swap:
@@ -134,6 +135,7 @@ def tidied(recipe: Recipe, table: SourceTable, sources: Sources) -> SourceTable:
         made["currency"] = Cells.repeated(recipe.currency, len(table))
 
     used = {column.lower() for value in recipe.columns.values() for column in columns_in(value)}
+    used |= {step.into.lower() for step in recipe.steps if isinstance(step, Gather)}
     tidy = replace(table, columns={}).adding(made)
     for key, cells in table.columns.items():
         if key not in used and not key.endswith(ORDER):
@@ -153,6 +155,7 @@ def finish(recipe: Recipe, tidy: SourceTable, sources: Sources, name: str | None
         for step in recipe.steps
         if isinstance(step, Join) and step.file and name_of(sources.others[step.name]) != step.file
     ]
+    notes += sources.unread(recipe.reading, [x for x in recipe.steps if isinstance(x, Join)])
     return replace(data, name=name or data.name, notes=(*notes, *data.notes))
 
 

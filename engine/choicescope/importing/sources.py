@@ -1,9 +1,10 @@
 """The files that a recipe works on: which plays which part, each read only once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +13,12 @@ import pandas as pd
 from choicescope.errors import DataError
 from choicescope.importing import grids
 from choicescope.importing.cells import Cells
-from choicescope.importing.formats import Pasted, Reading, Source, name_of, read_grid
+from choicescope.importing.formats import ALIKE, Pasted, Reading, Source, name_of, read_grid
+from choicescope.importing.guesses import are_alike
 from choicescope.importing.problems import Place, Problems
 from choicescope.importing.steps import FILE, ORDER, Join
 from choicescope.importing.tables import SourceTable, origin, table_of
+from choicescope.importing.values import Label
 from choicescope.jobs import Job
 from choicescope.wording import listed
 from choicescope_resources import resource
@@ -48,9 +51,31 @@ def open_table(
 ) -> Opened:
     """Read any table, tidy or not. `most_rows` stops early, for a preview."""
     name, reading = name_of(source), reading or Reading()
+    if reading.part == ALIKE:
+        return _alike(partial(open_table, source, job=job, most_rows=most_rows), reading)
     grid = read_grid(source, name, reading, job or Job(), most_rows)
     table = table_of(grid, source, name, reading)
     return Opened(table, grid.format, grid.parts, grid.part, grid.header_row)
+
+
+def _alike(read: Callable[[Reading], Opened], reading: Reading) -> Opened:
+    """A workbook with a sheet for each session. Their names go into the column `FILE`."""
+    first = read(replace(reading, part=""))
+    tables = {first.part: first.table}
+    for part in first.parts:
+        with suppress(grids.NoRows):
+            if part != first.part:
+                table = read(replace(reading, part=part)).table
+                if are_alike(first.table, table):
+                    tables[part] = table
+    named = [
+        replace(x, name=part).adding({ORDER: Cells.counting(len(x))}) for part, x in tables.items()
+    ]
+    note = f"Sheets appended: {listed(list(tables), 20)}."
+    if others := [part for part in first.parts if part not in tables]:
+        note += f" Empty, or with other columns: {listed(others, 20)}."
+    table = replace(_appended(named, list(tables)), name=first.table.name).adding({}, note)
+    return replace(first, table=table, part=ALIKE)
 
 
 class Shelf:
@@ -67,14 +92,18 @@ class Shelf:
             with suppress(OSError):  # reading it says what is wrong
                 version = (source, (found := Path(source).stat()).st_mtime_ns, found.st_size)
         key = (version, reading)
-        opened = self._tables.get(key) or open_table(source, reading, job)
+        opened = self._tables.get(key) or (
+            _alike(partial(self.open, source, job=job), reading)  # `find` needs each sheet
+            if reading.part == ALIKE
+            else open_table(source, reading, job)
+        )
         # Replaced whole, with the latest last, as another thread may be in `find`.
         self._tables = {k: x for k, x in self._tables.items() if k != key} | {key: opened}
         return opened
 
     def find(self, place: Place) -> SourceTable | None:
         """The table that holds a cell."""
-        for opened in reversed(self._tables.values()):
+        for opened in reversed([x for x in self._tables.values() if x.part != ALIKE]):
             table = opened.table
             within = place.column in table and place.index < len(table)
             if within and table[place.column].place(place.index) == place:
@@ -123,12 +152,32 @@ class Sources:
         for file in files:
             with problems.gather():
                 table = self.shelf.open(file, reading, self.job).table
-                tables.append(table.adding({ORDER: Cells.counting(len(table))}))
+                order = table[ORDER] if reading.part == ALIKE else Cells.counting(len(table))
+                tables.append(table.adding({ORDER: order}))
         problems.raise_any()
-        return tables[0] if len(tables) == 1 else _appended(tables, _short_names(files))
+        if len(tables) == 1:
+            return tables[0]
+        return _appended(tables, _short_names(files), sheets=reading.part == ALIKE)
+
+    def unread(self, reading: Reading, joins: Sequence[Join]) -> list[str]:
+        """Notes on the sheets that were passed over, since they may hold more subjects."""
+        notes = []
+        for file in self.choices:
+            if isinstance(file, pd.DataFrame) or reading.part == ALIKE:
+                continue
+            opened = self.shelf.open(file, reading, self.job)
+            used = {
+                opened.part.lower(),
+                *(join.reading.part.lower() for join in joins if not join.file),
+            }
+            others = [part for part in opened.parts if part.lower() not in used]
+            if others and opened.format == "Workbook":
+                notes.append(f"Sheets of {name_of(file)} not read: {listed(others, 20)}.")
+        return notes
 
 
-def _appended(tables: list[SourceTable], names: list[str]) -> SourceTable:
+def _appended(tables: list[SourceTable], names: list[str], sheets: bool = False) -> SourceTable:
+    """With `sheets`, each table is several appended already."""
     keys = list(dict.fromkeys(key for table in tables for key in table.columns))
     grids.check_size("The files together", sum(map(len, tables)), len(keys))
     notes = [f"{table.name}: {note}" for table in tables for note in table.notes]
@@ -140,6 +189,9 @@ def _appended(tables: list[SourceTable], names: list[str]) -> SourceTable:
         for key in keys
     }
     file = Cells.of(np.repeat(np.arange(len(tables)), list(map(len, tables))), names)
+    if sheets:
+        both = SourceTable("", {"file": file, "sheet": columns[FILE]}, file.codes)
+        file = Label(("file", "sheet"), "/").cells(both, {})
     rows = np.concatenate([table.row_number for table in tables])
     name = f"{tables[0].name} and {len(tables) - 1:,} more"
     return SourceTable(name, columns, rows, tuple(notes)).adding({FILE: file})

@@ -18,7 +18,7 @@ from choicescope.importing.cells import Cells
 from choicescope.importing.columns import Parsed
 from choicescope.importing.formats import Pasted, Reading, name_of, read_grid
 from choicescope.importing.formats import Source as Source
-from choicescope.importing.grids import MOST_TITLE_ROWS, Grid
+from choicescope.importing.grids import MOST_TITLE_ROWS, Grid, NoRows
 from choicescope.importing.problems import ImportProblems, Place, Problem
 from choicescope.jobs import Job
 from choicescope.wording import counted, listed
@@ -226,7 +226,7 @@ def named_table(grid: Grid, source: Source, name: str, reading: Reading) -> Sour
 def table_of(grid: Grid, source: Source, name: str, reading: Reading) -> SourceTable:
     """A blank name becomes 'column 3', and a repeated one 'age (2)'."""
     if not len(grid.row_number):
-        raise DataError(f"{name} has no rows of data under its header.")
+        raise NoRows(f"{name} has no rows of data under its header.")
     file, part, numbers = origin(source), grid.part * (len(grid.parts) > 1), grid.row_number
 
     def place(column: str, row: int) -> Place:
@@ -239,7 +239,9 @@ def table_of(grid: Grid, source: Source, name: str, reading: Reading) -> SourceT
     notes = [f"Not read: {counted(grid.title_rows, 'row')} above the header."] * bool(
         grid.title_rows
     )
-    return SourceTable(name, _settled(columns, grid, reading.decimal), numbers, tuple(notes))
+    return SourceTable(
+        name, _settled(columns, grid, reading.decimal), numbers, (*notes, *grid.notes)
+    )
 
 
 def origin(source: Source) -> str:

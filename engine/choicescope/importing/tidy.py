@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from choicescope.data.dataset import DataSet
 from choicescope.errors import DataError
@@ -67,9 +67,9 @@ def read_data(
         table = table.adding({}, f"Only {grid.part} was read from {name}, not {unread}.")
     layout = max(layouts, key=lambda layout: layout.matches(table))
     if not layout.matches(table):
-        needs = " ".join(f"Tidy {layout.kind} have {layout.needs}." for layout in layouts)
+        needs = "; ".join(f"{layout.needs} ({layout.kind})" for layout in layouts)
         raise DataError(
-            f"{table.name} lacks the columns of tidy {kind or 'data'}. {needs} "
+            f"{table.name} lacks the columns of tidy {kind or 'data'}: {needs}. "
             f"Its columns are {listed(list(table.columns), most=20)}. "
             "The import wizard takes other layouts."
         )
@@ -93,8 +93,14 @@ def is_tidy(header: Sequence[str], kind: str | None = None) -> bool:
     )
 
 
+def is_chance(column: str) -> bool:
+    return bool(re.fullmatch(r"(?i)([lr]?p|prob)\d+", column))
+
+
 def data_from(table: SourceTable, layout: Layout) -> DataSet:
     """Read the table in that layout, or tell all that is wrong with it, each with its cell."""
+    columns = {key: x.divided() if is_chance(key) else x for key, x in table.columns.items()}
+    table = replace(table, columns=columns)
     try:
         return layout.read(table)
     except DataError as error:
@@ -111,5 +117,5 @@ def data_from(table: SourceTable, layout: Layout) -> DataSet:
     for column in table.columns:
         if re.fullmatch(layout.telltale, column) and column[-1].isdigit():
             with more.gather():
-                table.check_numbers(column, optional=True)
+                table.check_numbers(table[column].name or column, optional=True)
     raise ImportProblems([*problems, *(each for each in more if each.place not in told)])

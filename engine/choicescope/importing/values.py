@@ -127,7 +127,16 @@ class Switch:
         never = among(cells.texts, cells.values, self.never)
         plain = cells.recoded("" if x else y for x, y in zip(never, cells.texts, strict=True))
         point = table.adding({self.column: plain}).numbers(self.column, optional=True)
-        before = point - (self.means == "first row after")
+        # The last row before the switch. Rows may be numbered from 0, as Python numbers them.
+        before = point - (self.means == "first row after" or row.min() == 0)
+        if "subject" in made:
+            own = pd.Series(row).groupby([made["subject"].codes, cells.codes]).transform("min")
+            table.refuse(
+                self.column,
+                (own.to_numpy() > before + 1) & (before >= row.min() - 1),
+                "Column {column} holds {cell} in {where}, which comes before its list's first row "
+                f"in column {self.row}. Number the rows of each list from 1.",
+            )
         table.refuse(
             self.column,
             (before < row.min() - 1) | (before > row.max()) | (before % 1 > 0),
