@@ -3,8 +3,9 @@
 import math
 import numbers
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from functools import cache
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from choicescope.errors import SettingsError
@@ -12,6 +13,7 @@ from choicescope.errors import SettingsError
 Value = TypeVar("Value")
 
 MOST_VALUES = 200
+_annotations: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
 def setting(
@@ -133,7 +135,7 @@ class Settings:
 
     @classmethod
     def declared(cls) -> list[Setting]:
-        annotations = get_type_hints(cls)
+        annotations = _annotations(cls)
         return [
             Setting(item.name, annotations[item.name], item.default, **cast(Any, item.metadata))
             for item in fields(cls)
