@@ -103,6 +103,17 @@ def test_exclusions_are_counted(data):
     )
 
 
+def test_a_rule_never_misses_in_silence(data):
+    assert exclude(data, [Exclusion("always one side", "is", "TRUE")]).subjects == (
+        "ann",
+        "cy",
+        "di",
+    )
+    kept = exclude(data, [Exclusion.from_text("subject is Bo; cy, di")])
+    assert kept.subjects == ("ann", "cy", "di")
+    assert kept.notes[0].endswith("No subject has the id 'cy, di'.")
+
+
 def test_ids_that_look_alike_stay_apart():
     data = read_data(price_lists(**dict.fromkeys(["007", "7", "7.0", "a", "A"], "LLRR")))
     assert exclude(data, [Exclusion("subject", "is", ("7", "a"))]).subjects == ("007", "7.0", "A")
@@ -114,6 +125,9 @@ def test_ids_that_look_alike_stay_apart():
         (Exclusion("age", "is above", 0), "leave nothing"),
         (Exclusion("height", "is empty"), "does not have"),
         (Exclusion("list", "is above", 1), "needs numbers"),
+        (Exclusion("dominated choices", "is", "yes"), "is a number"),
+        (Exclusion("age", "is", "20, 30"), "semicolon"),
+        (Exclusion("always one side", "is", "left"), "yes or no"),
     ],
 )
 def test_rules_that_cannot_apply(data, rule, message):

@@ -17,6 +17,8 @@ from choicescope.wording import counted, listed
 
 DUPLICATE = "duplicate row"
 
+_ANSWERS = {"yes": "yes", "true": "yes", "1": "yes", "no": "no", "false": "no", "0": "no"}
+
 Data = TypeVar("Data", bound=DataSet)
 
 
@@ -68,21 +70,46 @@ def excluded_rows(data: DataSet, rule: Exclusion, known: dict[str, Fact]) -> Boo
         )
     codes, distinct = pd.factorize(fact.values, use_na_sentinel=False)
     if fact.values.dtype == bool:
+        answers = [_ANSWERS.get(value.lower(), "") for value in rule.values]
+        if not rule.needs_numbers:
+            if not all(answers):
+                raise DataError(f"'{rule}' cannot hold: {rule.column} is either yes or no.")
+            rule = replace(rule, values=tuple(answers))
         texts, numbers = ["yes" if x else "no" for x in distinct], distinct.to_numpy(dtype=float)
     else:
         texts = ["" if pd.isna(x) else str(x) for x in distinct]
         numbers = pd.to_numeric(pd.Series(texts), errors="coerce").to_numpy(dtype=float)
+        wanted = pd.to_numeric(pd.Series(rule.values), errors="coerce")
+        if pd.api.types.is_numeric_dtype(fact.values) and wanted.isna().any():
+            raise DataError(
+                f"'{rule}' cannot hold: {rule.column} is a number. Write decimals with a point, "
+                "and put a semicolon between several values."
+            )
     missing = np.array([not text for text in texts])
     if rule.needs_numbers and (wordy := np.isnan(numbers) & ~missing).any():
         example = texts[np.argmax(wordy)]
         raise DataError(f"'{rule}' needs numbers, but {rule.column} holds {example!r}.")
-    if rule.column.lower() == "subject":  # ids are text: 1.1 is not 1.10
-        numbers = numbers if rule.needs_numbers else np.full(len(texts), np.nan)
-        exact = set(rule.values) <= set(texts) and rule.test in ("is", "is not")
-        if exact:
-            return np.asarray((np.isin(texts, rule.values) == (rule.test == "is"))[data.subject])
+    if _names_subjects(rule):
+        named = np.isin(texts, [x for value in rule.values for x in _subjects_called(data, value)])
+        return np.asarray((named == (rule.test == "is"))[data.subject])
     holds = rule.holds(texts, numbers, missing)[codes]
     return holds[data.subject] if fact.of_subjects else holds
+
+
+def _names_subjects(rule: Exclusion) -> bool:
+    return rule.column.lower() == "subject" and rule.test in ("is", "is not")
+
+
+def _subjects_called(data: DataSet, name: str) -> list[str]:
+    """Ids are text: 1.1 is not 1.10. Letter case counts only where it tells two apart."""
+    found = [each for each in data.subjects if each.casefold() == name.casefold()]
+    return [name] if name in found else found
+
+
+def _unknown(data: DataSet, rule: Exclusion) -> str:
+    """No error, since a rule may have been written for other files too."""
+    names = [x for x in rule.values if _names_subjects(rule) and not _subjects_called(data, x)]
+    return f" No subject has the id {listed(list(map(repr, names)), 8)}." if names else ""
 
 
 def exclude(data: Data, rules: Sequence[Exclusion]) -> Data:
@@ -98,7 +125,7 @@ def exclude(data: Data, rules: Sequence[Exclusion]) -> Data:
     if every.all():
         raise DataError(f"The exclusions leave nothing of {data.name}. Remove or change one.")
     notes = [
-        f"Excluded by the rule {rule.title}: {extent(data, rows)}."
+        f"Excluded by the rule {rule.title}: {extent(data, rows)}.{_unknown(data, rule)}"
         for rule, rows in zip(rules, out, strict=True)
     ]
     if len(rules) > 1:
