@@ -46,11 +46,12 @@ def tables(rows):
     budgets = budgets.assign(x1=ends[0] * share, x2=ends[1] * (1 - share))
     yield "random budgets, 2 decimals", budgets.round(2), None
     yield "random budgets, 17 digits", budgets, None
+    yield "random budgets, 17 digits, CRLF", budgets, None
 
 
 def seconds(work):
     times = []
-    for _ in range(3):
+    for _ in range(7):
         start = time.process_time()
         work()
         times.append(time.process_time() - start)
@@ -87,5 +88,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for name, table, recipe in tables(1_000_000):
             if all(word in name for word in sys.argv[1:]):
-                table.to_csv(Path(folder, "rows.csv"), index=False)
+                ending = "\r\n" if "CRLF" in name else "\n"
+                table.to_csv(Path(folder, "rows.csv"), index=False, lineterminator=ending)
                 measure(name, Path(folder, "rows.csv"), recipe)

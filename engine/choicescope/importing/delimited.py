@@ -36,11 +36,14 @@ def decode(content: bytes, name: str) -> str:
     return text
 
 
+def plain_lines(text: str) -> str:
+    """With one kind of line ending."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def text_grid(text: str, name: str, separator: str, job: Job, most_rows: int | None) -> Grid:
     if not text or text.isspace():
         raise DataError(f"{name} is empty.")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
     separator = separator or _find_separator(text)
     widest = max(map(len, _sample(text, separator)), default=1)
     check_size(name, 0, widest)

@@ -22,7 +22,7 @@ import pandas as pd
 from choicescope.errors import ChoicescopeError, DataError
 from choicescope.importing import grids, platforms
 from choicescope.importing.cells import spell
-from choicescope.importing.delimited import decode, text_grid
+from choicescope.importing.delimited import decode, plain_lines, text_grid
 from choicescope.importing.grids import Grid, check_size, frame_grid, pick_part, rows_grid
 from choicescope.importing.merged import fill_merged
 from choicescope.jobs import Job
@@ -76,7 +76,7 @@ def read_grid(
     elif isinstance(source.text, bytes):
         grid = _file(source.text, name, reading, job, most_rows)
     else:
-        grid = _text(source.text, name, reading, job, most_rows)
+        grid = _text(plain_lines(source.text), name, reading, job, most_rows)
     grid = grids.with_header(grid, name, reading.header)
     check_size(name, len(grid.row_number), len(grid.columns))
     return platforms.otree(grid, name, reading.part)
@@ -96,6 +96,7 @@ def _file(content: bytes, name: str, reading: Reading, job: Job, most_rows: int 
             return _r(content, name, reading.part, job)
     text = decode(content, name)
     del content
+    text = plain_lines(text)  # here, so that a large file's first text is let go
     return _text(text, name, reading, job, most_rows)
 
 

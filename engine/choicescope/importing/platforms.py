@@ -21,7 +21,7 @@ def is_ztree(text: str) -> bool:
 
 def ztree(text: str, name: str, part: str, job: Job) -> Grid:
     """Each line starts with session, treatment and table. Headers recur, and may change."""
-    lines = [line.split("\t", 3) for line in re.split(r"\r\n?|\n", text)]
+    lines = [line.split("\t", 3) for line in text.split("\n")]
     tables = dict.fromkeys(line[2] for line in lines if len(line) == 4 and line[2])
     parts = tuple(sorted(tables, key=lambda table: table != "subjects"))
     part = pick_part(name, parts, part)
