@@ -66,7 +66,7 @@ class StartPage(Scroller):
         examples = [
             Card(title, entry.summary, partial(controller.open_example, entry, name))
             for entry in ENTRIES
-            for name, title in entry.examples.items()
+            for name, title in list(entry.examples.items())[:2]
         ]
         simulators = [
             Card(entry.title, entry.summary, partial(controller.add_analysis, entry, None))
@@ -89,7 +89,7 @@ class StartPage(Scroller):
         middle.addLayout(head)
         for title, cards in (
             ("Your experiment", [own, saved]),
-            ("See an example", examples),
+            ("See an example (the File menu has more)", examples),
             ("Simulate", simulators),
         ):
             middle.addSpacing(16)

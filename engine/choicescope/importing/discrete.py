@@ -10,7 +10,7 @@ import pandas as pd
 from choicescope.arrays import Bools, Floats, Ints
 from choicescope.data.discrete import DiscreteChoices
 from choicescope.errors import DataError
-from choicescope.importing.lotteries import MOST_OUTCOMES, _check_totals, _outcome
+from choicescope.importing.lotteries import MOST_OUTCOMES, check_totals, read_outcome
 from choicescope.importing.tables import SourceTable, natural_order
 
 MOST_ALTERNATIVES = 2_000  # in one menu
@@ -176,8 +176,8 @@ def _lotteries(table: SourceTable, slots: list[str]) -> tuple[Floats, Floats]:
     if len(slots) > MOST_OUTCOMES:
         raise DataError(f"Lotteries have {len(slots):,} outcomes. The limit is {MOST_OUTCOMES}.")
     table.require(*(part + slot for slot in slots for part in "ap"))
-    prizes, chances = np.stack([_outcome(table, f"a{x}", f"p{x}") for x in slots], axis=-1)
+    prizes, chances = np.stack([read_outcome(table, f"a{x}", f"p{x}") for x in slots], axis=-1)
     totals = chances.sum(axis=1)
-    _check_totals(table, totals, "A lottery's", [f"p{slot}" for slot in slots])
+    check_totals(table, totals, "A lottery's", [f"p{slot}" for slot in slots])
     # A sum that is 1 but for rounding is left alone, so that data reads back exactly.
     return prizes, chances / np.where(np.abs(totals - 1) > 1e-13, totals, 1)[:, None]

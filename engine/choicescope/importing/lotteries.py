@@ -37,13 +37,13 @@ def lotteries_from(table: SourceTable) -> LotteryChoices:
         before, totals = len(problems), np.zeros(len(table))
         for slot, columns in enumerate(own):
             with problems.gather():
-                prizes[side, slot], chances = _outcome(table, *columns)
+                prizes[side, slot], chances = read_outcome(table, *columns)
                 probabilities[side, slot] = chances
                 totals += chances
         if len(problems) > before:
             continue
         with problems.gather():
-            _check_totals(table, totals, _SIDES[side], [column for _, column in own])
+            check_totals(table, totals, _SIDES[side], [column for _, column in own])
             # A sum that is 1 but for rounding is left alone, so that data reads back exactly.
             inexact = np.flatnonzero(np.abs(totals - 1) > 1e-13)
             probabilities[side][:, inexact] /= totals[inexact]
@@ -73,7 +73,7 @@ def _slots(table: SourceTable, side: str) -> list[tuple[str, str]]:
     return [(f"{letter}a{n}", f"{letter}p{n}") for n in sorted(found or {"1"}, key=natural_order)]
 
 
-def _outcome(table: SourceTable, amount: str, probability: str) -> tuple[Floats, Floats]:
+def read_outcome(table: SourceTable, amount: str, probability: str) -> tuple[Floats, Floats]:
     prizes = table.numbers(amount, optional=True)
     chances = table.numbers(probability, optional=True)
     if (wrong := (chances < -1e-7) | (chances > 1 + SUM_TOLERANCE)).any():
@@ -93,7 +93,7 @@ def _outcome(table: SourceTable, amount: str, probability: str) -> tuple[Floats,
     return np.where(used, prizes, 0.0), np.where(used, chances, 0.0)
 
 
-def _check_totals(table: SourceTable, totals: Floats, side: str, columns: list[str]) -> None:
+def check_totals(table: SourceTable, totals: Floats, side: str, columns: list[str]) -> None:
     if (wrong := np.abs(totals - 1) > SUM_TOLERANCE).any():
         total = totals[np.argmax(wrong)]
         span = f"columns {columns[0]} to {columns[-1]}" if columns[1:] else f"column {columns[0]}"

@@ -24,7 +24,7 @@ from choicescope.orum.menu_ordering import order_discrete, order_line
 from choicescope.orum.ordering import Ordered, order_budgets
 from choicescope.orum.shapes import SHAPES
 from choicescope.orum.steps import Plan, axiom_of, run_steps
-from choicescope.results import Result
+from choicescope.results import Finding, Result
 from choicescope.wording import listed
 
 __all__ = ["ANALYSIS", "OrumSettings", "analyse_orum"]
@@ -75,6 +75,7 @@ def analyse_orum(
             *effects.findings,
             *findings.describe(choices, ordered, settings),
             *findings.doubts(study, ordered, settings),
+            *(Finding(note, doubt=True) for note in choices.notes),
         ),
         figures=tuple(replace(figure, title=figure.title + label) for figure in figures),
         tables=(
