@@ -121,6 +121,47 @@ def test_a_grid_of_tokens_is_recognised_without_its_column():
     pd.testing.assert_frame_equal(found.table("tests"), analyse(frame).table("tests"))
 
 
+def test_menus_without_tokens_are_named_as_the_reason_for_no_trembles():
+    frame = simulated(subjects=10, tokens=20)
+    frame.loc[frame["menu"] == "7", "tokens"] = 0
+    assert "need tokens in every menu, and there are none in 1 menu (7)" in text(analyse(frame))
+
+
+def test_dominated_choices_are_not_put_down_to_chance():
+    types = np.random.default_rng(1).logistic(0.6, 0.3, 100).clip(0)
+    frame = pd.concat([of_types(types), at_ratios([2] * 5, 4, risk=True)])
+    finding = analyse(frame).findings[1].text
+    assert "not rejected" in finding
+    assert "Dominated beyond rounding: 5 of 105 choices" in finding
+    assert "can explain" not in finding
+
+
+def test_an_alpha_that_the_data_do_not_fix_serves_only_the_test():
+    ratios = np.random.default_rng(0).uniform(0.1, 1, 90)
+    result = analyse(at_ratios(ratios, np.repeat([0.5, 1, 2], 30), risk=False))
+    assert "most favourable α (which the data do not fix)" in text(result)
+    assert "closest" not in set(result.table("estimates")["method"])
+    assert result.table("types")["type"].between(0.001, 10).all()
+    true = analyse(simulated(domain="altruism", subjects=20))
+    assert estimate(true, "closest", "alpha") == pytest.approx(0.4, abs=0.1)
+
+
+@pytest.mark.parametrize("subjects", [2, 3])
+def test_errors_and_the_test_of_fit_need_more_subjects_than_parameters(subjects):
+    result = analyse(simulated(subjects=subjects, panel=True))
+    few = subjects == 2
+    assert result.table("estimates")["se"].isna().all() == few
+    assert ("cramer_von_mises" not in set(result.table("tests")["test"])) == few
+    assert ("2 subjects cannot show the sampling error of 2 parameters" in text(result)) == few
+
+
+def test_a_cla_line_that_a_few_types_decide_is_a_doubt():
+    types = np.random.default_rng(1).logistic(0.6, 0.3, 300).clip(0)
+    for extreme, doubted in ((2, False), (500, True)):
+        findings = analyse(of_types(np.r_[types, extreme]), draws=0).findings
+        assert any(own.doubt and "extreme types" in own.text for own in findings) == doubted
+
+
 def test_awkward_choices_are_counted():
     frame = pd.concat(
         [

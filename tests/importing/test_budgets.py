@@ -27,12 +27,20 @@ def test_common_menus_are_found_without_names():
 
 
 def test_names_keep_menus_apart_but_never_join_different_budgets():
-    assert len(set(read(menu=[1, 2, 3]).menu)) == 3
+    twins = pd.concat([pd.DataFrame(GOOD).assign(subject=name, menu=[1, 2, 3]) for name in "ab"])
+    assert len(set(read_budgets(twins).menu)) == 3
     assert len(set(read(menu=[1, 1, 1]).menu)) == 2
 
 
-def test_the_numbers_of_shuffled_rounds_name_no_menus():
-    choices = read(menu=[1, 2, 2])
+def test_a_forgotten_number_of_tokens_is_refused_but_a_stated_0_reads_back():
+    with pytest.raises(DataError, match=r"tokens is empty .*row 3"):
+        read(tokens=[10, 10, None])
+    assert read_budgets(read(tokens=[10, None, 0]).to_frame()).tokens.tolist() == [10, 0, 0]
+
+
+@pytest.mark.parametrize("labels", [[1, 2, 2], [1, 2, 3]])
+def test_shuffled_rounds_and_row_ids_name_no_menus(labels):
+    choices = read(menu=labels)
     assert not choices.menus_named
     assert choices.menu[0] == choices.menu[2] != choices.menu[1]
 

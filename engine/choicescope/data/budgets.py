@@ -45,10 +45,7 @@ class BudgetChoices(DataSet):
 
     @cached_property
     def menus_named(self) -> bool:
-        """Whether each label stands for one budget. The number of a shuffled round does not."""
-        if "menu" not in self.labels or self.labels["menu"].eq("").any():
-            return False
-        return bool(pd.Series(self.budget).groupby(self.labels["menu"]).nunique().max() == 1)
+        return labels_name_menus(self.labels, self.budget, self.subject)
 
     @cached_property
     def menu(self) -> Ints:
@@ -78,7 +75,7 @@ class BudgetChoices(DataSet):
             columns |= numbered("prob", self.probabilities[:, :-1])
         budgets = pd.DataFrame(columns | numbered("x", self.bundles))
         if self.tokens.any():
-            budgets["tokens"] = pd.Series(self.tokens, dtype="Int64").mask(self.tokens == 0)
+            budgets["tokens"] = self.tokens
         parts = [
             pd.DataFrame({"subject": np.array(self.subjects, dtype=object)[self.subject]}),
             self.labels,
@@ -86,6 +83,19 @@ class BudgetChoices(DataSet):
             self.covariates.iloc[self.subject].reset_index(drop=True),
         ]
         return pd.concat(parts, axis=1)
+
+
+def labels_name_menus(labels: pd.DataFrame, offer: Ints, subject: Ints) -> bool:
+    """Whether each label stands for one offer. The number of a shuffled round does not, and
+    the ids of rows or trials would hide the offers that subjects have in common."""
+    if "menu" not in labels or labels["menu"].eq("").any():
+        return False
+    label = pd.factorize(labels["menu"])[0]
+
+    def varies(values: Ints, within: Ints) -> bool:
+        return bool(pd.Series(values).groupby(within).nunique().max() > 1)
+
+    return not varies(offer, label) and (varies(subject, label) or not varies(subject, offer))
 
 
 def significant(values: Floats) -> Floats:

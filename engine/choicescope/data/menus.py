@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from choicescope.arrays import Bools, Floats, Ints
-from choicescope.data.budgets import significant
+from choicescope.data.budgets import labels_name_menus, significant
 from choicescope.data.dataset import DataSet
 from choicescope.wording import counted
 
@@ -37,10 +37,7 @@ class MenuChoices(DataSet):
 
     @cached_property
     def menus_named(self) -> bool:
-        """Whether each label stands for one offer. The number of a shuffled round does not."""
-        if "menu" not in self.labels or self.labels["menu"].eq("").any():
-            return False
-        return bool(pd.Series(self.offer).groupby(self.labels["menu"]).nunique().max() == 1)
+        return labels_name_menus(self.labels, self.offer, self.subject)
 
     @cached_property
     def menu(self) -> Ints:

@@ -1,6 +1,7 @@
 """The tidy budget layout: subject, price1, price2 (or max1, max2), x1, x2, and so on."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def budgets_from(table: SourceTable) -> BudgetChoices:
         np.divide(income[:, None], prices, out=prices)
     bundles = _bundles(table, amounts)
     _check_spending(table, np.einsum("ij,ij->i", prices, bundles) / income, stem)
-    return BudgetChoices(
+    choices = BudgetChoices(
         **common,
         prices=prices,
         income=income,
@@ -46,6 +47,9 @@ def budgets_from(table: SourceTable) -> BudgetChoices:
         tokens=_tokens(table),
         labels=table.labels("menu"),
     )
+    if choices.tokens.any():
+        _check_blank_tokens(table, choices)
+    return choices
 
 
 def _refuse(table: SourceTable, column: str, wrong: Bools, rule: str) -> None:
@@ -123,3 +127,14 @@ def _tokens(table: SourceTable) -> Ints:
     )
     _refuse(table, "tokens", (tokens < 0) | (tokens > MOST_TOKENS) | (tokens % 1 != 0), rule)
     return tokens.astype(np.int64)
+
+
+def _check_blank_tokens(table: SourceTable, choices: BudgetChoices) -> None:
+    """A forgotten cell would make a menu of its own, in which any split was allowed."""
+    if (blank := np.isnan(table.numbers("tokens", optional=True))).any():
+        line = replace(choices, tokens=np.zeros_like(choices.tokens)).budget
+        if (wrong := blank & np.isin(line, line[choices.tokens > 0])).any():
+            raise DataError(
+                f"Column tokens is empty in {table.where(wrong)}, though other rows with the same "
+                "budget have tokens. Fill it in, or write 0 if any split was allowed."
+            )

@@ -6,7 +6,7 @@ import numpy as np
 
 from choicescope.arrays import Floats, Ints
 from choicescope.data.budgets import significant
-from choicescope.orum.domains import TIE, BudgetDomain, Discrete, Domain
+from choicescope.orum.domains import TIE, BudgetDomain, Discrete, Domain, Risk
 from choicescope.orum.sample import Inapplicable, Sample
 from choicescope.orum.shapes import LOGISTIC, Shape
 from choicescope.orum.shares import Shares
@@ -27,6 +27,14 @@ def pairwise_alphas(sample: Sample[BudgetDomain]) -> Floats:
     if not usable.any():
         raise Inapplicable("no two menus with different prices have different interior quantiles")
     return np.extract(usable, alphas)
+
+
+def dominated_choices(sample: Sample[Domain]) -> int:
+    """Those that pay more in the dearer state, by more than rounding could."""
+    if not isinstance(sample.domain, Risk):
+        return 0
+    last = sample.domain.equal * (1 + TIE) + np.where(sample.tokens > 0, 0, sample.unit / 2)
+    return int((sample.cell(sample.menu, sample.position)[0] > last[sample.menu]).sum())
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,9 @@ from choicescope.arrays import Bools, Floats, Ints
 
 TIE = 1e-9  # amounts that differ by less than this share are equal
 FAIR = 5e-4  # φ this near to 1 is 1 but for the rounding of prices
+# A tie that needs more risk aversion than this was meant. Read as rounding, such ties would set
+# the fit's scale by the number of decimals recorded.
+TIED_BY_ROUNDING = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +51,11 @@ class Domain(ABC):
     def tilts(self, menu: Ints, position: Floats) -> Floats:
         """How curvature acts: a type at alpha is the type at 0 times exp(-alpha * tilt)."""
         return np.zeros_like(position)
+
+    def far_end(self, unit: Floats) -> tuple[Floats, Floats, Floats] | None:
+        """Where positions are recorded to `unit`: the position that ever higher types approach,
+        the step to which distances from it are recorded, and the last that rounding explains."""
+        return None
 
     def take(self, menus: Ints | Bools) -> Self:
         return replace(self, **{f.name: getattr(self, f.name)[menus] for f in fields(self)})
@@ -110,6 +118,19 @@ class Risk(BudgetDomain):
     def informative(self) -> Bools:
         return self.slope > 1 + FAIR
 
+    @property
+    def equal(self) -> Floats:
+        """The position of equal payouts."""
+        equal: Floats = self.prices[:, 1] / self.prices.sum(axis=1)
+        return equal
+
+    def far_end(self, unit: Floats) -> tuple[Floats, Floats, Floats]:
+        """Where one payout was worked out from the other, rounding can overshoot a tie."""
+        step = unit * (1 - self.equal)
+        start = self.equal - step / 2
+        by_rounding = self.types(np.arange(len(unit)), start.clip(0)) <= TIED_BY_ROUNDING
+        return self.equal, step, np.where(by_rounding, np.minimum(self.equal + unit / 2, 1), start)
+
     def types(self, menu: Ints, position: Floats, alpha: float = 0) -> Floats:
         ratios = self.ratios(menu, position)
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -131,6 +152,9 @@ class Altruism(BudgetDomain):
     @property
     def slope(self) -> Floats:
         return self.prices[:, 1] / self.prices[:, 0]
+
+    def far_end(self, unit: Floats) -> tuple[Floats, Floats, Floats]:
+        return np.ones_like(unit), unit / self.slope, np.ones_like(unit)
 
     def types(self, menu: Ints, position: Floats, alpha: float = 0) -> Floats:
         with np.errstate(over="ignore"):

@@ -21,6 +21,7 @@ CUTS = 128  # the most types at which menus are compared
 LEVELS = 1024  # ranges of types are placed to within one part in this many of the distribution
 TAIL_CHOICES = 3
 LOG_POWERS = (-4.0, 4.0)  # the range searched for log(1 - alpha)
+CLEARLY_WORSE = 2  # about the 5% point of Anderson-Darling for two menus
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,14 +72,25 @@ def closest_alpha(sample: Sample[Domain], guesses: list[float], job: Job) -> flo
         for log_power in map(float, np.clip(log_powers, *LOG_POWERS)):
             job.check()
             if log_power not in distances:
-                ruler = _Ruler(sample, 1 - np.exp(log_power))
-                distances[log_power] = ruler.overall(ruler.observed())[0]
+                distances[log_power] = _distance(sample, 1 - np.exp(log_power))
         return min(distances, key=distances.__getitem__)
 
     best = best_of(np.r_[np.log1p(-np.array(guesses)), np.linspace(*LOG_POWERS, 9)])
     for halvings in range(1, 11):
         best = best_of(best + np.array([-1, 1]) / 2**halvings)
     return float(1 - np.exp(best))
+
+
+def stands_out(sample: Sample[Domain], alpha: float) -> bool:
+    """Whether menus differ clearly more at both ends of the search. If not, the closest alpha
+    serves the test, but estimates nothing."""
+    at_ends = min(_distance(sample, 1 - np.exp(end)) for end in LOG_POWERS)
+    return at_ends > _distance(sample, alpha) + CLEARLY_WORSE
+
+
+def _distance(sample: Sample[Domain], alpha: float) -> float:
+    ruler = _Ruler(sample, alpha)
+    return float(ruler.overall(ruler.observed())[0])
 
 
 class _Ruler:

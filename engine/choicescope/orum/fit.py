@@ -13,6 +13,7 @@ from choicescope.orum.likelihood import LOCATION, POWER, SCALE, TREMBLE, Cells, 
 from choicescope.orum.sample import Inapplicable, Sample
 from choicescope.orum.sandwich import IDLE, curvature_at, flat_directions, influences
 from choicescope.orum.shapes import LOGISTIC, Shape
+from choicescope.wording import counted
 
 LOWEST = np.array([-200.0, -25.0, -5.0, 1e-9])
 HIGHEST = np.array([2000.0, 25.0, 4.0, 0.999])
@@ -27,6 +28,16 @@ class Model:
     likelihood: Likelihood
     low: Floats
     high: Floats
+
+    @property
+    def too_few(self) -> str:
+        """Why the variance of the estimates is unknown, if it is. The clusters' scores sum to
+        zero, so it takes more clusters than parameters."""
+        sample, parameters = self.sample, int((self.low < self.high).sum())
+        if sample.clusters > parameters:
+            return ""
+        have = counted(sample.clusters, "subject" if sample.panel else "choice")
+        return f"{have} cannot show the sampling error of {parameters} parameters"
 
     def counts(self, times: Ints | None = None) -> Floats:
         """The choices in each cell, if each cluster is taken so many times."""
@@ -165,6 +176,8 @@ def _errors(model: Model, point: Floats, free: Bools) -> Floats:
     curvature = curvature_at(gradient, point, steps, loose)
     if flat_directions(curvature).size:
         raise Inapplicable("the likelihood is flat, so the data do not fix the parameters")
+    if model.too_few:
+        return np.full(4, np.nan)
 
     with np.errstate(over="ignore"):
         scores = likelihood.terms(point[:, None])[1][0, np.flatnonzero(free)]

@@ -16,6 +16,7 @@ from choicescope.jobs import Job
 from choicescope.orum.fit import Fit
 from choicescope.orum.likelihood import Cells
 from choicescope.orum.resampling import Verdict, at_least, in_blocks, p_values, resampled
+from choicescope.orum.sample import Inapplicable
 
 GRID = np.linspace(0, 1, 129)
 RUNGS = np.linspace(-7, 7, 36)  # standardised types at which a refit's change is evaluated
@@ -31,6 +32,8 @@ class Goodness:
 
 def goodness_test(fit: Fit, draws: int, job: Job) -> Goodness:
     model, point = fit.model, fit.point[:, None]
+    if model.too_few:
+        raise Inapplicable(model.too_few)
     sample, counts = model.sample, model.counts()
     corner, change = _change_of_fit(fit)
     ends = model.likelihood.cells.cumulative(point, fit.shape)[0]

@@ -12,7 +12,8 @@ from choicescope.data.pairs import ranked
 from choicescope.errors import DataError
 from choicescope.jobs import Job
 from choicescope.orum.domains import Discrete, Gambles, Interval
-from choicescope.orum.ordering import ENOUGH_TO_TELL, FINEST_GRID, Ordered, recorded_unit
+from choicescope.orum.ordering import Ordered
+from choicescope.orum.rounding import ENOUGH_TO_TELL, FINEST_GRID, recorded_unit
 from choicescope.orum.sample import Sample
 from choicescope.orum.thresholds import Thresholds, crra_thresholds
 from choicescope.wording import counted, listed, number

@@ -5,15 +5,12 @@ from typing import Generic
 
 import numpy as np
 
-from choicescope.arrays import Bools, Floats, Ints
+from choicescope.arrays import Bools, Ints
 from choicescope.data.budgets import BudgetChoices, significant
 from choicescope.errors import DataError
 from choicescope.orum.domains import FAIR, Altruism, BudgetDomain, Risk
+from choicescope.orum.rounding import payout_units, position_units, token_grid
 from choicescope.orum.sample import Menus, Sample
-
-FINEST_GRID = 1000  # the most tokens that are recognised without being named
-MOST_DECIMALS = 8
-ENOUGH_TO_TELL = 50  # fewer choices could be round numbers by chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +39,9 @@ def order_budgets(
     subject = choices.subject[rows]
 
     steps = choices.tokens[rows[first]]
-    found = 0 if tokens or steps.any() else _grid(position)
+    units = payout_units(chosen, swapped[menu])
+    error = (units * domain.prices[menu]).max(axis=1) / 2
+    found = 0 if tokens or steps.any() else token_grid(position, error)
     steps = np.where(steps > 0, steps, tokens or found)
     counts = position * steps[menu]
 
@@ -62,13 +61,13 @@ def order_budgets(
         domain=domain.take(order),
         names=tuple(map(str, names)),
         tokens=steps[order],
-        unit=recorded_unit(chosen) * domain.prices[order, 1],
+        unit=position_units(units[first], domain.prices)[order],
         menu=menu[by],
         subject=subject[by],
         position=position[by],
         chosen=chosen[by],
     )
-    off_grid = int((np.abs(counts - np.round(counts)) > 0.25).sum())
+    off_grid = 0 if found else int((np.abs(counts - np.round(counts)) > 0.25).sum())
     notes = (f"All choices lie on a grid of {found} steps, taken as tokens.",) if found else ()
     return Ordered(sample, swapped=swapped[order], off_grid=off_grid, notes=notes)
 
@@ -98,27 +97,3 @@ def _domain(choices: BudgetChoices, rows: Ints, name: str) -> tuple[BudgetDomain
     prices, chances = (np.where(swapped[:, None], v[:, ::-1], v) for v in (prices, chances))
     # 1 - (1 - p) is not quite p, and the last bit must not depend on which state came first.
     return Risk(prices, np.round(chances, 14)), swapped
-
-
-def _grid(position: Floats) -> int:
-    """The fewest tokens of which every choice is a whole number, or 0 if there is no such grid."""
-    inside = position[(position > 0) & (position < 1)]
-    values = np.unique(np.round(inside, 7))
-    if len(inside) < ENOUGH_TO_TELL or not 5 <= len(values) <= 2 * FINEST_GRID:
-        return 0
-    grids = np.arange(2, FINEST_GRID + 1)
-    counts = np.outer(grids, values)
-    fits = np.abs(counts - np.round(counts)).max(axis=1) < 0.02
-    return int(grids[fits.argmax()]) if fits.any() else 0
-
-
-def recorded_unit(amounts: Floats) -> float:
-    """0.01 if amounts were written to the cent, and so on; 0 if they were not rounded.
-
-    Mildly risk-averse types want tiny payouts, and a rounded record shows those as corners.
-    """
-    if len(amounts) >= ENOUGH_TO_TELL:
-        for decimals in range(MOST_DECIMALS + 1):
-            if np.allclose(amounts, np.round(amounts, decimals), rtol=1e-13, atol=0):
-                return 10.0**-decimals
-    return 0.0

@@ -92,7 +92,15 @@ class Sample(Generic[Menus]):
         low, high = (
             np.where(coarse, np.clip((steps + half) * step, 0, 1), position) for half in (-0.5, 0.5)
         )
-        return low, high
+        if not self.unit.any() or not (far_end := self.domain.far_end(self.unit)):
+            return low, high
+        # Types grow without bound at the far end, so a unit matters there too.
+        end, far_step, last = (part[menu] for part in far_end)
+        steps = np.floor((end - position) / np.where(far_step > 0, far_step, 1) + 0.5).clip(0)
+        near = ~coarse & (far_step > 0) & (steps <= COARSE_UNITS) & (position <= last)
+        lower = np.maximum(end - (steps + 0.5) * far_step, (COARSE_UNITS + 0.5) * step)
+        upper = np.where(steps > 0, end - (steps - 0.5) * far_step, last)
+        return np.where(near, lower, low), np.where(near, upper, high)
 
     def type_range(self, menu: Ints, position: Floats, alpha: float = 0) -> tuple[Floats, Floats]:
         """The lowest and highest types whose choice is recorded like each position."""

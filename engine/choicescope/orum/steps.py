@@ -13,7 +13,7 @@ from choicescope.jobs import Job
 from choicescope.orum.axioms import Axiom, Quantiles, Sareu, Warp
 from choicescope.orum.descriptive import LogOdds, log_odds_line, pairwise_alphas, threshold_line
 from choicescope.orum.domains import TIE, BudgetDomain, Discrete
-from choicescope.orum.equality import Equality, closest_alpha, equality_test
+from choicescope.orum.equality import Equality, closest_alpha, equality_test, stands_out
 from choicescope.orum.fit import Fit, fit_types
 from choicescope.orum.goodness import Goodness, goodness_test
 from choicescope.orum.independence import Independence, independence_test
@@ -25,6 +25,7 @@ from choicescope.orum.resampling import Verdict
 from choicescope.orum.sample import Inapplicable, Sample
 from choicescope.orum.shapes import LOGISTIC, Shape
 from choicescope.orum.shares import Shares
+from choicescope.wording import counted, listed
 
 MOST_MENUS = 200  # the pairs of menus grow with the square
 FEWEST_TO_TEST = 3
@@ -56,7 +57,7 @@ class Study:
     quantiles: Quantiles | None = None
     axiom_test: Verdict | None = None
     alphas: Floats | None = None
-    closest_alpha: float | None = None
+    closest_alpha: float | None = None  # if the data single it out
     equality: Equality | None = None
     line: LogOdds | None = None
     paper_line: LogOdds | None = None
@@ -76,7 +77,7 @@ class Study:
 
     @property
     def alpha(self) -> float:
-        """The curvature at which menus' types are compared and shown."""
+        """The curvature at which menus' types are shown."""
         if self.closest_alpha is not None:
             return self.closest_alpha
         return float(self.fit.values[2]) if self.fit else 0.0
@@ -102,7 +103,13 @@ def run_steps(everything: Sample[Any], axiom: Axiom, plan: Plan, job: Job) -> St
             try:
                 study.fit = fit(sample, trembles=True)
             except Inapplicable as reason:
-                study.skipped["trembles"] = str(reason)
+                study.skipped["trembles"] = f"with them {reason}"
+        elif plan.trembles and sample.tokens.any():
+            without = [sample.names[menu] for menu in np.flatnonzero(sample.tokens == 0)]
+            study.skipped["trembles"] = (
+                "they need tokens in every menu, and there are none in "
+                f"{counted(len(without), 'menu')} ({listed(without, 5)})"
+            )
         study.fit = study.fit or fit(_typed(sample))
         if discrete:
             study.ratio = ratio_test(study.fit, plan.draws, job)
@@ -151,11 +158,13 @@ def _by_menu(study: Study, sample: Sample[Any], draws: int, job: Job) -> None:
     with study.step("equality"):
         if len(_testable(sample).sizes) < 2:
             raise Inapplicable("there is only one menu to compare")
+        alpha = study.alpha
         if sample.domain.curved and study.prices_vary:
             median = study.median_alpha
             guesses = [] if median is None or median >= 1 else [median]
-            study.closest_alpha = closest_alpha(sample, guesses, job)
-        study.equality = equality_test(sample, study.alpha, draws, job)
+            alpha = closest_alpha(sample, guesses, job)
+            study.closest_alpha = alpha if stands_out(sample, alpha) else None
+        study.equality = equality_test(sample, alpha, draws, job)
     with study.step("line"):
         line = partial(log_odds_line, sample, _paper_alpha(study), shape=study.plan.shape)
         study.line = line()

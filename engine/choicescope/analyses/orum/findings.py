@@ -4,11 +4,12 @@ import math
 from typing import Any
 
 from choicescope.analyses.orum.settings import OrumSettings
-from choicescope.analyses.orum.words import estimates_text, p_text, sentence, words_of
+from choicescope.analyses.orum.words import SWAYED, estimates_text, p_text, sentence, words_of
 from choicescope.data.budgets import BudgetChoices
 from choicescope.data.dataset import DataSet
 from choicescope.data.menus import MenuChoices
 from choicescope.orum.axioms import Quantiles
+from choicescope.orum.descriptive import dominated_choices
 from choicescope.orum.domains import BudgetDomain, Discrete
 from choicescope.orum.ordering import Ordered
 from choicescope.orum.resampling import Verdict
@@ -57,12 +58,8 @@ def verdicts(study: Study, settings: OrumSettings) -> list[Finding]:
         else:
             outcome = "rejected only as a special case of the wider model"
         evidence = _evidence(study, settings, at, test) if test else sentence(study.skipped[step])
-        if (
-            at == 0
-            and study.quantiles
-            and (test or study.quantiles.failed.any() or not study.properties)
-        ):
-            evidence += f" {_exact_rule(study.quantiles, own[0])}"
+        if at == 0:
+            evidence += _raw_violations(study, own[0])
         if at == 1 and _stray(study):
             evidence = f"{_stray(study)} {evidence * bool(test)}".strip()
         findings.append(
@@ -139,11 +136,12 @@ def _evidence(study: Study, settings: OrumSettings, model: int, test: Verdict) -
         shown = test.p_value <= settings.level and not _stray(study)
         return f"Test of Monotonicity: z = {figures}.{f' {witness}' * shown}"
     if model == 1 and study.equality:
-        alpha = (
-            ""
-            if study.closest_alpha is None
-            else f", at the most favourable α ({number(study.alpha)})"
-        )
+        alpha = ""
+        if study.sample.domain.curved and study.prices_vary:
+            value = (
+                "which the data do not fix" if study.closest_alpha is None else number(study.alpha)
+            )
+            alpha = f", at the most favourable α ({value})"
         text = f"Test of equal types across menus{alpha}: Anderson-Darling = {figures}."
         if not test.p_value <= settings.level:
             return text
@@ -160,10 +158,24 @@ def _evidence(study: Study, settings: OrumSettings, model: int, test: Verdict) -
     return text
 
 
-def _exact_rule(quantiles: Quantiles, rejected: bool | None) -> str:
+def _raw_violations(study: Study, rejected: bool | None) -> str:
+    dominated, text = dominated_choices(study.sample), ""
+    if study.quantiles and (
+        study.axiom_test or study.quantiles.failed.any() or not study.properties
+    ):
+        text = f" {_exact_rule(study.quantiles, by_chance=rejected is False and not dominated)}"
+    if dominated:
+        text += (
+            f" Dominated beyond rounding: {dominated:,} of {counted(len(study.sample), 'choice')}."
+            " No concave utility makes such choices without trembles."
+        )
+    return text
+
+
+def _exact_rule(quantiles: Quantiles, by_chance: bool) -> str:
     if not quantiles.failed.any():
         return "The exact rule holds at every quantile."
-    chance = ", which sampling error or rounding can explain" * (rejected is False)
+    chance = ", which sampling error or rounding can explain" * by_chance
     return f"The exact rule fails at {_share(quantiles.failed_share)} of quantiles{chance}."
 
 
@@ -179,6 +191,9 @@ def estimates(study: Study) -> list[Finding]:
     how = " on token intervals" * (
         isinstance(sample.domain, BudgetDomain) and bool(sample.tokens.any())
     )
+    if why := study.fit.model.too_few:
+        text = f"Maximum likelihood{how}: {estimates_text(study.fit.estimates)}."
+        return [Finding(f"{text} There are no standard errors, as {why}.")]
     errors = "standard errors" + " clustered by subject" * sample.panel
     return [
         Finding(f"Maximum likelihood{how}, with {errors}: {estimates_text(study.fit.estimates)}.")
@@ -201,7 +216,7 @@ def describe(choices: DataSet, ordered: Ordered[Any], settings: OrumSettings) ->
         )
     if isinstance(choices, BudgetChoices | MenuChoices) and "menu" in choices.labels:
         offer = "budget" if isinstance(choices, BudgetChoices) else "offer"
-        unnamed = f" Menus are found by {offer}, as the column menu does not name one {offer} each."
+        unnamed = f" Menus are found by {offer}, as the column menu does not name the common ones."
         text += unnamed * (not choices.menus_named)
     return [Finding(" ".join([text, *ordered.notes]))]
 
@@ -213,6 +228,8 @@ def doubts(study: Study, ordered: Ordered[Any], settings: OrumSettings) -> list[
         texts.append(
             f"With only {sample.clusters} subjects, p-values are rough and errors may be too small."
         )
+    if study.line and study.line.swayed:
+        texts.append(SWAYED)
     if ordered.off_grid:
         texts.append(
             f"Not a whole number of tokens, and taken as the nearest: "
@@ -237,7 +254,7 @@ def _fit_doubts(study: Study, settings: OrumSettings) -> list[str]:
         return []
     texts, curved = [], study.sample.domain.curved
     if "trembles" in study.skipped:
-        texts.append(f"The fit has no trembles, because with them {study.skipped['trembles']}.")
+        texts.append(f"The fit has no trembles, because {study.skipped['trembles']}.")
     if fit.excluded:
         made, kind = round(study.sample.weights.sum()), words_of(study).stray
         texts.append(
