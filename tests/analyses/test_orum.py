@@ -13,8 +13,10 @@ from choicescope import (
 from choicescope.analyses.orum import ANALYSIS
 from choicescope.cli import main
 from choicescope.errors import Cancelled, DataError
+from choicescope.orum.covariates import regress
+from choicescope.orum.fit import fit_types
 from choicescope.results.figures import Segments
-from orum.samples import at_ratios, of_types, simulated
+from orum.samples import at_ratios, of_types, ordered, simulated
 
 
 def analyse(frame, threads=1, **settings):
@@ -153,6 +155,14 @@ def test_errors_and_the_test_of_fit_need_more_subjects_than_parameters(subjects)
     assert result.table("estimates")["se"].isna().all() == few
     assert ("cramer_von_mises" not in set(result.table("tests")["test"])) == few
     assert ("2 subjects cannot show the sampling error of 2 parameters" in text(result)) == few
+
+
+def test_covariates_have_no_errors_with_as_few_subjects_as_parameters():
+    sample = ordered(simulated(subjects=3, panel=True))
+    fit = fit_types(sample, Job())
+    found = regress(fit, {"tau": {"age": 20.0 + sample.subject}}, Job())
+    assert np.isfinite(found.estimate[0])
+    assert np.isnan(found.se).all()
 
 
 def test_a_cla_line_that_a_few_types_decide_is_a_doubt():

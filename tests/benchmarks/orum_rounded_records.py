@@ -12,8 +12,6 @@ from choicescope.analyses.simulate_budgets import draw_budgets
 from choicescope.orum.domains import Risk
 from choicescope.simulation.budgets import budget_choices
 
-TESTS = ["anderson_darling", "cramer_von_mises"]
-
 
 def paper(seed, **settings):
     frame = draw_budgets(BudgetSimulationSettings(subjects=80, **settings), Job(seed)).to_frame()
@@ -45,6 +43,7 @@ def converted(frame):
 
 
 DESIGNS = {
+    "Not rounded": paper,
     "100 unnamed tokens, in cents": lambda seed: rounded(paper(seed, tokens=100), 2),
     "Cents, divided by 3": lambda seed: converted(rounded(paper(seed), 2)),
     "x2 in cents, and x1 worked out": lambda seed: worked_out(paper(seed), 2),
@@ -58,15 +57,15 @@ DESIGNS = {
 
 def rejections(frame, seed):
     result = analyse_orum(read_budgets(frame), OrumSettings(draws=39), Job(seed, 1))
-    p_values = result.table("tests").set_index("test")["p_value"].reindex(TESTS)
-    parametric = result.findings[3].text
-    return [*np.where(p_values.isna(), np.nan, p_values <= 0.05), "No type makes" in parametric]
+    p_values = result.table("tests").groupby("model")["p_value"].first()
+    impossible = "No type makes" in result.findings[3].text
+    return [p_values["semi-nonparametric"] <= 0.05, p_values["parametric"] <= 0.05, impossible]
 
 
 if __name__ == "__main__":
-    print(f"| Record | AD | CvM | A choice of probability zero |\n{'| --- ' * 4}|")
+    print(f"| Record | Equal types | CvM | A choice of probability zero |\n{'| --- ' * 4}|")
     for title, design in DESIGNS.items():
         seeds = range(int(sys.argv[1]) if sys.argv[1:] else 100)
         rates = np.mean([rejections(design(seed), seed) for seed in seeds], axis=0)
-        cells = ("" if np.isnan(rate) else f"{rate:.2f}" for rate in rates)
+        cells = (f"{rate:.2f}" for rate in rates)
         print(f"| {title} | {' | '.join(cells)} |", flush=True)

@@ -32,8 +32,10 @@ def flat_directions(curvature: Floats) -> Floats:
 
 def influences(sample: Sample[Domain], curvature: Floats, scores: Floats) -> Floats:
     """[parameter, cluster], from scores[parameter, row]. Its products sum to the covariance."""
+    if sample.clusters <= len(curvature):  # their scores sum to zero, so it would be singular
+        return np.full((len(curvature), sample.clusters), np.nan)
     by_cluster = np.array([np.bincount(sample.cluster, score * sample.weights) for score in scores])
     sizes, directions = np.linalg.eigh(curvature)
     inverse = (directions / np.where(sizes < FLAT, np.inf, sizes)) @ directions.T
-    factor = np.sqrt(sample.clusters / max(sample.clusters - 1, 1))
+    factor = np.sqrt(sample.clusters / (sample.clusters - 1))
     return np.asarray(factor * inverse @ by_cluster)
