@@ -142,6 +142,8 @@ def _terms(covariates: list[Covariate], subject: Ints, doubts: list[str]) -> lis
 
 def _findings(found: Regression) -> list[Finding]:
     findings, margins, p_values = [], found.margin, found.p_values
+    few = np.isnan(found.influence).all()
+    errors = "no intervals, as there are too few subjects" if few else "95% intervals"
     for equation, title in TITLES.items():
         parts = []
         for at in _effects(found, equation):
@@ -153,7 +155,7 @@ def _findings(found: Regression) -> list[Finding]:
         if parts:
             more = [f"{len(parts) - MOST_TOLD} more in the table"] * (len(parts) > MOST_TOLD)
             told = "; ".join([*parts[:MOST_TOLD], *more])
-            findings.append(Finding(f"Effects on {title}, with 95% intervals. {told}."))
+            findings.append(Finding(f"Effects on {title}, with {errors}. {told}."))
     return findings
 
 
