@@ -19,6 +19,7 @@ EQUATIONS = ("tau", "log_sigma", "tremble")
 CONSTANT = "constant"
 LARGEST = 200.0  # of a standardised coefficient
 MOST_LEVERAGE = 0.75
+NO_TREMBLES = 1e-3  # a share this near 0 or 1 is on its way there
 
 Terms = Mapping[str, Floats]  # each term's value in every row of the fit's sample
 
@@ -126,6 +127,9 @@ def regress(fit: Fit, equations: Mapping[str, Terms], job: Job) -> Regression:
     estimate[-2:] = -np.expm1(point[-2]), point[-1] * (point[-1] > LOWEST[TREMBLE])
     precision = _with_leverage(extension.precision(point, slopes), sample, keys[1:])
     known = precision.known & np.r_[((low < point) & (point < high))[:-1], point[-1] < high[-1]]
+    if terms[2]:
+        own = np.r_[np.flatnonzero(equation == 2), -1]
+        known[own] &= _trembles_fixed(point[own], design[equation == 2])
 
     names = [(name, term) for name, own in zip(EQUATIONS, terms, strict=True) for term in own]
     names += [(name, CONSTANT) for name in ("tau", "log_sigma", "alpha", "tremble")]
@@ -144,6 +148,17 @@ def regress(fit: Fit, equations: Mapping[str, Terms], job: Job) -> Regression:
         precision.influence[order],
         float(best.value[0]),
     )
+
+
+def _trembles_fixed(point: Floats, design: Floats) -> Bools:
+    """For the coefficients, and then the constant. Where a group never trembles, its log-odds have
+    no finite value, and the climb only stalls. So the other cells must fix each coefficient."""
+    odds = np.exp(point[:-1] @ design)
+    share = point[-1] * odds / (1 + point[-1] * (odds - 1))
+    inside = np.minimum(share, 1 - share) > NO_TREMBLES
+    rows = np.vstack([design, np.ones(len(share))])[:, inside]
+    fixed = np.diag(rows @ np.linalg.pinv(rows, 1e-9)) > 1 - 1e-6
+    return np.r_[fixed[:-1], fixed[-1] or point[-1] <= LOWEST[TREMBLE]]
 
 
 def _with_leverage(precision: Precision, sample: Sample[Domain], terms: Floats) -> Precision:
