@@ -160,3 +160,13 @@ def test_the_recipe_for_their_gambles_gives_one_observation_a_subject(shared_dat
         "sigma",
         "tremble",
     }
+
+
+def test_a_list_answered_three_times_is_three_observations():
+    switches = np.random.default_rng(0).integers(2, 9, (3, 30))
+    rounds = [lists(*("L" * k + "R" * (10 - k) for k in own)) for own in switches]
+    named = analysed(pd.concat(own.assign(list=at) for at, own in enumerate(rounds)))
+    alike = analysed(pd.concat(rounds).sample(frac=1, random_state=0))
+    first, second = (own.table("estimates")["estimate"][:2].tolist() for own in (named, alike))
+    assert second == pytest.approx(first, rel=1e-5)
+    assert "No one switch" not in said(alike)

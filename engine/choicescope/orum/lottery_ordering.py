@@ -102,10 +102,11 @@ def _price_lists(
     """The lists as menus, [observation, (menu, subject, lowest, highest)], and how many switch
     more than once. Alternatives are numbered from `taken`."""
     label, names = pd.factorize(labels, sort=True)
-    order = np.lexsort([pair, cut[pair], label, subject])
+    order = np.lexsort([high, pair, cut[pair], label, subject])
     keys, observed, several = [], [], 0
     changes = (np.diff(subject[order]) != 0) | (np.diff(label[order]) != 0)
-    for rows in np.split(order, np.flatnonzero(changes) + 1):
+    lists = np.split(order, np.flatnonzero(changes) + 1)
+    for rows in (once for own in lists for once in _sittings(own, pair)):
         job.check()
         cuts = cut[pair[rows]]
         starts = np.flatnonzero(np.r_[True, cuts[1:] != cuts[:-1], True])
@@ -130,6 +131,14 @@ def _price_lists(
     table, number_of = np.array(observed), {key: at for at, key in enumerate(distinct)}
     table[:, 0] = [number_of[key] for key in keys]
     return menus, table, several
+
+
+def _sittings(rows: Ints, pair: Ints) -> list[Ints]:
+    """A list whose pairs all come k times was answered k times. Each pair's answers are sorted,
+    which gives back single switches whatever the file's order."""
+    counts = np.unique(pair[rows], return_counts=True)[1]
+    times = int(counts[0]) if (counts == counts[0]).all() else 1
+    return [rows[at::times] for at in range(times)]
 
 
 def _labels(choices: LotteryChoices, column: str) -> NDArray[Any]:
