@@ -75,3 +75,11 @@ def test_any_small_data_set_gives_a_result():
         result = analysed(frame, draws=19, components=2)
         assert "nan" not in said(result)
         assert np.isfinite(result.table("estimates")["estimate"].to_numpy(float)).all()
+
+
+def test_two_neighbouring_steps_are_separation_and_get_no_error_of_zero():
+    result = analysed(choices((1, 7, [4] * 30 + [5] * 30)), draws=0)
+    found = result.table("estimates")
+    assert "separation" in said(result)
+    assert "ml" not in set(found["method"])
+    assert not (found["se"] < 1e-4).any()

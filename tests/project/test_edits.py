@@ -121,7 +121,10 @@ def test_copies_are_apart_and_names_too(project):
     ("mistake", "words"),
     [
         (lambda p, data: p.add_analysis("wellfare", data), "no analysis 'wellfare'"),
-        (lambda p, data: p.add_analysis("orum", data), "takes budgets, and was given lotteries"),
+        (
+            lambda p, data: p.add_analysis("consistency", data),
+            "takes budgets, and was given lotteries",
+        ),
         (lambda p, data: p.add_analysis("welfare", data.data), "not in this project"),
         (lambda p, data: p.add_analysis("welfare", data, SimulationSettings()), "WelfareSettings"),
         (lambda p, data: p.change_data(data, replace(data.data), recipe={1j}), "plain JSON"),

@@ -158,7 +158,7 @@ def _trembles_fixed(point: Floats, design: Floats) -> Bools:
     inside = np.minimum(share, 1 - share) > NO_TREMBLES
     rows = np.vstack([design, np.ones(len(share))])[:, inside]
     fixed = np.diag(rows @ np.linalg.pinv(rows, 1e-9)) > 1 - 1e-6
-    return np.r_[fixed[:-1], fixed[-1] or point[-1] <= LOWEST[TREMBLE]]
+    return np.append(fixed[:-1], fixed[-1] or point[-1] <= LOWEST[TREMBLE])
 
 
 def _with_leverage(precision: Precision, sample: Sample[Domain], terms: Floats) -> Precision:

@@ -187,4 +187,7 @@ def _errors(model: Model, point: Floats, free: Bools) -> Floats:
     slopes[LOCATION, SCALE] = tau
     curvature = curvature[np.ix_(free[loose], free[loose])]
     influence = slopes[:, free] @ influences(sample, curvature, by_row)
-    return np.where(free, np.linalg.norm(influence, axis=1), np.nan)
+    errors = np.linalg.norm(influence, axis=1)
+    # Two values, equally common, give every choice the same score, and so a sandwich of 0.
+    plain = np.einsum("ij,ji->i", slopes[:, free], np.linalg.solve(curvature, slopes[:, free].T))
+    return np.where(free & (errors**2 > 1e-8 * np.abs(plain)), errors, np.nan)

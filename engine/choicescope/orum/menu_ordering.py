@@ -89,9 +89,8 @@ def order_line(choices: LineChoices, tokens: int = 0) -> Ordered[Interval]:
 
 
 def _step(chosen: Floats, domain: Interval) -> float:
-    inside = np.unique(chosen)
     values = np.r_[chosen, domain.low, domain.high]
-    if len(chosen) < ENOUGH_TO_TELL or len(inside) < 3 or not (unit := recorded_unit(values)):
+    if len(chosen) < ENOUGH_TO_TELL or not (unit := recorded_unit(values)):
         return 0.0
     if np.abs(values).max() / unit > 1e15:
         return 0.0
