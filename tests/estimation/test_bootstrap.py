@@ -99,3 +99,13 @@ def test_endless_noise_has_an_interval_that_is_not_a_point():
     costs = result.table("welfare")
     assert result.table("subjects")["note"].str.contains("mu tends to infinity").any()
     assert (costs["awc_low"] < costs["awc_high"]).all()
+
+
+def test_tremblers_with_and_without_other_noise_all_get_intervals():
+    frame = simulated(subjects=16, noise=5).table("choices")
+    flip = np.random.default_rng(0).random(len(frame)) < 0.1
+    frame.loc[flip, "choice"] = frame.loc[flip, "choice"].map({"L": "R", "R": "L"})
+    result = analyse(frame, bootstrap=20, tremble=True)
+    assert 0 < (result.table("subjects")["mu"] == 0).sum() < 16
+    costs = result.table("welfare")
+    assert costs["awc"].between(costs["awc_low"], costs["awc_high"]).all()

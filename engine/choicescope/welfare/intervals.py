@@ -7,7 +7,7 @@ region, moved toward more noise by the bias.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -141,9 +141,10 @@ def cost_intervals(
             estimate = refits.costs(fit.point[:, members, None])[..., 0]
             ends = np.array([np.minimum(ends[0], estimate), np.maximum(ends[1], estimate)])
         if profiled.any():
+            peaked, points = replace(refits, members=members[profiled]), points[:, profiled]
             correct = model.fixed_mu is None and not plan.rule.actual
-            bias = refits.bias(points) if correct else np.zeros(len(members))
-            ends = np.where(profiled, refits.profile(points, bias), ends)
+            bias = peaked.bias(points) if correct else np.zeros(profiled.sum())
+            ends[..., profiled] = peaked.profile(points, bias)
         first = drawn[..., :ERROR_DRAWS]
         errors = first.std(axis=3, ddof=1) if plan.draws > 1 else np.full_like(ends[0], np.nan)
         return np.stack([*ends, errors], axis=1)
