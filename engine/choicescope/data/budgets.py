@@ -98,8 +98,8 @@ def labels_name_menus(labels: pd.DataFrame, offer: Ints, subject: Ints) -> bool:
     return not varies(offer, label) and (varies(subject, label) or not varies(subject, offer))
 
 
-def significant(values: Floats) -> Floats:
-    """Rounded to about nine digits, so that arithmetic's last bits do not break a tie."""
+def significant(values: Floats, bits: int = 30) -> Floats:
+    """Rounded, by default to nine digits, so that arithmetic's last bits do not break a tie."""
     fraction, exponent = np.frexp(values)
-    rounded: Floats = np.ldexp(np.round(fraction * 2**30), exponent - 30)
+    rounded: Floats = np.ldexp(np.round(fraction * 2**bits), exponent - bits)
     return rounded

@@ -56,6 +56,11 @@ class DataSet(ABC):
         kept["subjects"] = tuple(self.subjects[at] for at in left)
         return replace(self, **kept, covariates=self.covariates.iloc[left].reset_index(drop=True))
 
+    @property
+    def title_suffix(self) -> str:
+        """What the title of every result and figure made from these data ends in."""
+        return " (simulated data)" if self.simulated else ""
+
     def where(self, rows: Bools) -> str:
         """'3 rows (first: row 14, subject 7)', for a message about those rows."""
         first = int(np.argmax(rows))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints, kernel
+from choicescope.data.budgets import significant
 from choicescope.data.pairs import Pairs
 
 NO_PRIZE = -1  # in place of d, for a term that takes u[c] whole
@@ -34,7 +35,8 @@ class Battery:
         self.top_prizes: Floats = sizes[pairs.sides].max(axis=1)
         largest = float(sizes.max()) or 1.0
         self.unit, self.top = (largest, 1.0) if rescale else (1.0, largest)
-        scaled = _rounded((pairs.prizes[used] + wealth) / self.unit)
+        # Rounding removes the traces that a change of currency leaves in the last bits.
+        scaled = significant((pairs.prizes[used] + wealth) / self.unit, bits=40)
         # Noise is measured against the span of the positive prizes, so there must be two.
         padding = [0.0] if len(np.unique(scaled[scaled > 0])) > 1 else [0, self.top / 2, self.top]
         self.prizes: Floats = np.union1d(scaled, padding)
@@ -82,12 +84,6 @@ class Battery:
 
     def __len__(self) -> int:
         return len(self.tied)
-
-
-def _rounded(values: Floats) -> Floats:
-    """To 40 bits, which removes the traces that a change of currency leaves in the last ones."""
-    fraction, exponent = np.frexp(values)
-    return np.asarray(np.ldexp(np.round(fraction * 2.0**40), exponent - 40))
 
 
 def _differ(one: Floats, other: Floats) -> Bools:

@@ -30,7 +30,7 @@ def analyse_consistency(
     sample = collect(choices, measured)
     subjects = subject_frame(choices, sample)
     bounds = findings.bounds_doubts(subjects, sample)
-    label = " (simulated data)" if choices.simulated else ""
+    label = choices.title_suffix
     return Result(
         title=f"Consistency of choices{label}",
         data_name=choices.name,

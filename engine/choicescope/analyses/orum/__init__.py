@@ -62,7 +62,7 @@ def analyse_orum(
     else:
         by_menu = [menu_pages.menu_table(study)]
         types = menu_pages.type_table(study, choices.subjects)
-    label = " (simulated data)" if choices.simulated else ""
+    label = choices.title_suffix
     return Result(
         title=f"Ordered random utility: {domain.name}{label}",
         data_name=choices.name,

@@ -12,7 +12,7 @@ from choicescope.wording import counted, listed, number
 
 
 def marked(title: str, data: DataSet) -> str:
-    return f"{title} (simulated data)" if data.simulated else title
+    return title + data.title_suffix
 
 
 def money(amount: float, settings: WelfareSettings) -> str:
