@@ -90,14 +90,7 @@ class Order:
     data: DataSet | None
 
     def carry_out(self, job: Job) -> Outcome:
-        from choicescope.results import Finding
-
-        result = self.entry.load().start(self.data, self.inputs.settings, job)
-        # Whatever the analysis itself says, its result counts what was left out of its data.
-        told = " ".join(finding.text for finding in result.findings)
-        notes = self.data.notes if self.data else ()
-        untold = [Finding(note, doubt=True) for note in notes if note not in told]
-        return self.outcome(replace(result, findings=(*result.findings, *untold)))
+        return self.outcome(self.entry.load().start(self.data, self.inputs.settings, job))
 
     def outcome(self, result: Result) -> Outcome:
         used = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}

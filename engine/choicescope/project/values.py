@@ -16,7 +16,7 @@ from choicescope.data.line import LineChoices
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.project.archive import Reader, Writer
 from choicescope.project.errors import ProjectError
-from choicescope.results import figures
+from choicescope.results import figures, methods
 
 # The only classes that a file can ask for, under names that never change. A new kind of data,
 # mark or control needs a line here and nothing else. A new field needs a default, or a migration.
@@ -29,6 +29,8 @@ RECORDS: dict[str, type[Any]] = {
     "finding": results.Finding,
     "table": results.Table,
     "column": results.Column,
+    "methods": methods.Methods,
+    "reference": methods.Reference,
     "picker": results.Picker,
     "slider": results.Slider,
     "figure": figures.Figure,

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from choicescope.results.figures import Figure
+from choicescope.results.methods import Methods
 from choicescope.wording import number
 
 # The value of each control, by its key: {"subject": "12", "alpha": 0.95}.
@@ -28,9 +29,14 @@ class Finding:
 
 @dataclass(frozen=True)
 class Column:
+    """A column of estimates may name the columns of their standard errors and p-values. For
+    print, those are then set as journals set them: beneath the estimate, and as stars."""
+
     label: str
     unit: str = ""
     digits: int = 3  # significant digits on screen; files keep them all
+    error: str = ""
+    p_value: str = ""
 
     @property
     def heading(self) -> str:
@@ -108,6 +114,8 @@ class Result(Page):
     data_name: str = ""
     settings: Any  # the analysis's `Settings`
     seed: int
+    sample: tuple[str, ...] = ()  # the size of the data, then whatever was left out of them
+    methods: Methods = field(default_factory=Methods)
     arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     controls: Mapping[str, Picker | Slider] = field(default_factory=dict)
 

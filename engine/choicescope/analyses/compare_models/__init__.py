@@ -8,6 +8,7 @@ from choicescope.analyses.compare_models import figures, findings, tables
 from choicescope.analyses.compare_models.classifying import Fitted, classify, fit_model, own_rows
 from choicescope.analyses.compare_models.settings import ComparisonSettings
 from choicescope.analyses.declaration import Analysis, Example, View
+from choicescope.analyses.entrance import analysis
 from choicescope.analyses.welfare.findings import marked
 from choicescope.analyses.welfare.tables import MEANINGS
 from choicescope.data.lotteries import LotteryChoices
@@ -18,19 +19,16 @@ from choicescope.simulation.populations import with_two_types
 __all__ = ["ANALYSIS", "ComparisonSettings", "compare_models"]
 
 
-def compare_models(
-    choices: LotteryChoices, settings: ComparisonSettings | None = None, job: Job | None = None
-) -> Result:
+@analysis("compare-models", ComparisonSettings)
+def compare_models(choices: LotteryChoices, settings: ComparisonSettings, job: Job) -> Result:
     """Fit each model to each subject, compare the costs, and classify the subjects.
 
     The result's tables are `models`, `comparisons` and `summary`; `subjects` and `welfare`, under
     each subject's own model; and `fits` and `costs`, under every model.
     """
-    settings, job = settings or ComparisonSettings(), job or Job()
     each = settings.each()
     heading = Result(
         title=marked("Welfare costs under several models", choices),
-        data_name=choices.name,
         settings=settings,
         seed=job.seed,
     )
@@ -63,7 +61,6 @@ def _result(choices: LotteryChoices, models: list[Fitted], heading: Result, job:
         *findings.classified(models, own, costs, settings),
         Finding(f"{len(models)} models, each fitted to each subject: {choices.summary()}."),
         *findings.weak_fits(models),
-        *(Finding(note, doubt=True) for note in choices.notes),
     ]
     base, title = models[0], "Costs under each subject's own model"
     numbered = list(enumerate(models, start=1))

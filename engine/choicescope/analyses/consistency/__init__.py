@@ -7,6 +7,7 @@ from choicescope.analyses.consistency.sample import collect, subject_frame, view
 from choicescope.analyses.consistency.settings import ConsistencySettings
 from choicescope.analyses.consistency.subject_view import subject_detail
 from choicescope.analyses.declaration import Analysis, Example, View
+from choicescope.analyses.entrance import analysis
 from choicescope.consistency.measures import measure_subjects
 from choicescope.data.budgets import BudgetChoices
 from choicescope.jobs import Job
@@ -16,14 +17,12 @@ from choicescope.simulation.random_budgets import random_budgets
 __all__ = ["ANALYSIS", "ConsistencySettings", "analyse_consistency"]
 
 
-def analyse_consistency(
-    choices: BudgetChoices, settings: ConsistencySettings | None = None, job: Job | None = None
-) -> Result:
+@analysis("consistency", ConsistencySettings)
+def analyse_consistency(choices: BudgetChoices, settings: ConsistencySettings, job: Job) -> Result:
     """Count each subject's violations, and give their CCEI, Houtman-Maks and, under risk, e.
 
     The result's tables are `axioms`, `summary` and `subjects`.
     """
-    settings, job = settings or ConsistencySettings(), job or Job()
     measured = measure_subjects(
         choices, settings.draws, 1000 * settings.effort, settings.across_odds, job
     )
@@ -33,7 +32,6 @@ def analyse_consistency(
     label = choices.title_suffix
     return Result(
         title=f"Consistency of choices{label}",
-        data_name=choices.name,
         settings=settings,
         seed=job.seed,
         findings=(

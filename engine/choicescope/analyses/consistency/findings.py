@@ -123,7 +123,7 @@ def doubts(
         texts.append("Every random chooser has a CCEI of 1: on these budgets it measures nothing.")
     if choices.probabilities is not None and not sample.risk:
         texts.append(f"SAREU and e are given for two states only; these data have {choices.goods}.")
-    return tuple(Finding(text, doubt=True) for text in (*texts, *choices.notes))
+    return tuple(Finding(text, doubt=True) for text in texts)
 
 
 def _named(subjects: pd.DataFrame) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from choicescope.analyses.declaration import Analysis, View
+from choicescope.analyses.entrance import analysis
 from choicescope.analyses.orum import findings, menu_pages, menus, tables
 from choicescope.analyses.orum.covariates import choose_covariates, covariate_page
 from choicescope.analyses.orum.examples import EXAMPLES
@@ -24,21 +25,19 @@ from choicescope.orum.menu_ordering import order_discrete, order_line
 from choicescope.orum.ordering import Ordered, order_budgets
 from choicescope.orum.shapes import SHAPES
 from choicescope.orum.steps import Plan, axiom_of, run_steps
-from choicescope.results import Finding, Result
+from choicescope.results import Result
 from choicescope.wording import listed
 
 __all__ = ["ANALYSIS", "OrumSettings", "analyse_orum"]
 
 
-def analyse_orum(
-    choices: DataSet, settings: OrumSettings | None = None, job: Job | None = None
-) -> Result:
+@analysis("orum", OrumSettings)
+def analyse_orum(choices: DataSet, settings: OrumSettings, job: Job) -> Result:
     """Test the three nested models, and estimate the narrowest. The choices are from budgets, a
     line, discrete menus or lottery pairs.
 
     The main tables are `tests`, `estimates` and `quantiles`.
     """
-    settings, job = settings or OrumSettings(), job or Job()
     covariates = choose_covariates(choices, settings)
     ordered = _order(choices, settings, job)
     domain = ordered.sample.domain
@@ -65,7 +64,6 @@ def analyse_orum(
     label = choices.title_suffix
     return Result(
         title=f"Ordered random utility: {domain.name}{label}",
-        data_name=choices.name,
         settings=settings,
         seed=job.seed,
         findings=(
@@ -75,7 +73,6 @@ def analyse_orum(
             *effects.findings,
             *findings.describe(choices, ordered, settings),
             *findings.doubts(study, ordered, settings),
-            *(Finding(note, doubt=True) for note in choices.notes),
         ),
         figures=tuple(replace(figure, title=figure.title + label) for figure in figures),
         tables=(

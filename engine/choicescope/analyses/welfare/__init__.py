@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from choicescope.analyses.declaration import Analysis, Example, View
+from choicescope.analyses.entrance import analysis
 from choicescope.analyses.simulate import SimulationSettings, draw_sample
 from choicescope.analyses.welfare import figures, findings, tables
 from choicescope.analyses.welfare.alpha_view import alpha_detail, alpha_slider
@@ -21,14 +22,12 @@ from choicescope.welfare.intervals import cost_intervals
 __all__ = ["ANALYSIS", "WelfareSettings", "analyse_welfare"]
 
 
-def analyse_welfare(
-    choices: Choices, settings: WelfareSettings | None = None, job: Job | None = None
-) -> Result:
+@analysis("welfare", WelfareSettings)
+def analyse_welfare(choices: Choices, settings: WelfareSettings, job: Job) -> Result:
     """Fit each subject, and give their DDoR, AWC and RWC with bootstrap intervals.
 
     The result's tables are `summary`, `subjects`, `welfare` and `relations`.
     """
-    settings, job = settings or WelfareSettings(), job or Job()
     sample = fit_sample(choices, settings, job)
     if not settings.bootstrap:
         return _result(choices, settings, job, sample, None, "")
@@ -79,7 +78,6 @@ def _result(
         )
     return Result(
         title=findings.marked("Welfare costs of noise", choices),
-        data_name=choices.name,
         settings=settings,
         seed=job.seed,
         findings=(

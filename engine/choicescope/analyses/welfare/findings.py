@@ -61,7 +61,7 @@ def describe(
             f"{_named(subjects[subjects['missing'] > 0])}."
         )
         found.append(Finding(text, doubt=True))
-    return (*found, *(Finding(note, doubt=True) for note in choices.notes))
+    return tuple(found)
 
 
 def _medians(subjects: pd.DataFrame, settings: WelfareSettings) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from choicescope.analyses import welfare
 from choicescope.analyses.declaration import Analysis, Example
+from choicescope.analyses.entrance import analysis
 from choicescope.analyses.welfare.findings import marked, status_doubt
 from choicescope.analyses.welfare_covariates import findings, tables
 from choicescope.analyses.welfare_covariates.covariates import Chosen, choose
@@ -21,15 +22,13 @@ from choicescope.simulation.populations import with_covariates
 __all__ = ["ANALYSIS", "CovariateSettings", "analyse_covariates"]
 
 
-def analyse_covariates(
-    choices: LotteryChoices, settings: CovariateSettings | None = None, job: Job | None = None
-) -> Result:
+@analysis("welfare-covariates", CovariateSettings)
+def analyse_covariates(choices: LotteryChoices, settings: CovariateSettings, job: Job) -> Result:
     """Run the welfare analysis, and relate its costs to the subjects' covariates.
 
     The result's tables are `sample`, `coefficients`, `regressions`, `groups` if there are any,
     and the welfare analysis's `subjects` and `welfare`.
     """
-    settings, job = settings or CovariateSettings(), job or Job()
     chosen = choose(choices, settings)
     inner = copy(job)  # cancelled with the job, but its early result is not this analysis's
     inner.on_partial = lambda early: job.publish(lambda: _result(choices, chosen, early, job))
@@ -54,7 +53,7 @@ def _result(choices: LotteryChoices, chosen: Chosen, fitted: Result, job: Job) -
     weak = status_doubt(fitted.table("subjects")) if settings.sample == "all" else ()
     run = [item for item in main if not item.failure]
     figures = [*([coefficient_plot(run, settings, weak)] if run else []), *groups.figures]
-    doubts = (*findings.doubts(main, chosen.covariates), *chosen.doubts, *weak, *choices.notes)
+    doubts = (*findings.doubts(main, chosen.covariates), *chosen.doubts, *weak)
     said = [
         *findings.headline(main),
         *groups.findings,
