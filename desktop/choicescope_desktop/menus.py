@@ -60,7 +60,7 @@ class Menus:
         _action(menu, "&Import data…", files.importer.choose, "Ctrl+I")
         self.wizard = _action(menu, "Import &wizard…", files.importer.start_wizard, "Ctrl+Shift+I")
         self.paste = _action(menu, "&Paste a table", files.importer.paste, Keys.Paste)
-        examples, simulators = menu.addMenu("Open an &example"), menu.addMenu("Si&mulate")
+        examples, simulators = menu.addMenu("Open an &example"), menu.addMenu("Si&mulate or plan")
         for entry in ENTRIES:
             for name, title in entry.examples.items():
                 _action(examples, literal(title), partial(controller.open_example, entry, name))
@@ -71,6 +71,8 @@ class Menus:
         self.save = _action(menu, "&Save", files.save, Keys.Save)
         self.save_as = _action(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
         self.export = _action(menu, "E&xport result…", self._on_live(self._export), "Ctrl+E")
+        self.report = _action(menu, "Save a repor&t…", self._report, "Ctrl+Shift+E")
+        self.package = _action(menu, "Make a replication pac&kage…", self._package)
         menu.addSeparator()
         _action(menu, "&Quit", self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
@@ -108,6 +110,9 @@ class Menus:
         self.run_due.setEnabled(bool(self._controller.due()))
         self.cancel.setEnabled(bool(live and live.run))
         self.export.setEnabled(bool(live and live.finished))
+        any_result = any(item.outcome for item in self._controller.project.analyses)
+        self.report.setEnabled(any_result)
+        self.package.setEnabled(any_result)
         self.compare.setEnabled(bool(self._comparable()))
         for action in (self.rename, self.duplicate, self.remove):
             action.setEnabled(self._window.item is not None)
@@ -150,9 +155,19 @@ class Menus:
         ask_name(self._window, item.name, partial(self._controller.rename, item))
 
     def _export(self, live: Live) -> None:
-        from choicescope_desktop.exporting import export_result
+        from choicescope_desktop.exporting.result import export_result
 
         export_result(self._window, self._controller, live)
+
+    def _report(self) -> None:
+        from choicescope_desktop.exporting.report import ask_report
+
+        ask_report(self._window, self._controller, self._window.live)
+
+    def _package(self) -> None:
+        from choicescope_desktop.exporting.package import ask_package
+
+        ask_package(self._window, self._controller)
 
     def _about(self) -> None:
         box = QMessageBox(self._window)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from choicescope_desktop import theme
-from choicescope_desktop.exporting import spreadsheet_text
+from choicescope_desktop.exporting.table import spreadsheet_text
 from choicescope_desktop.pages.table import sorted_rows
 
 

@@ -8,7 +8,7 @@ from choicescope.analyses.declaration import first_selection
 from choicescope.data.dataset import DataSet
 from choicescope.results import Result
 from choicescope_desktop.controller import Controller
-from choicescope_desktop.exporting import export_result
+from choicescope_desktop.exporting.result import export_result
 from choicescope_desktop.live import Live
 from choicescope_desktop.pages.page import PageView
 from choicescope_desktop.pages.view import ViewTab

@@ -12,7 +12,7 @@ from choicescope.reporting.stale import mark_figure
 from choicescope.results import Page, Result, Selection, Table
 from choicescope.results.figures import Figure
 from choicescope_desktop.controller import Controller
-from choicescope_desktop.exporting import export_figure
+from choicescope_desktop.exporting.figure import export_figure
 from choicescope_desktop.live import Live
 from choicescope_desktop.pages.table import TableView
 from choicescope_desktop.plots.figure import FigureView, PanelView

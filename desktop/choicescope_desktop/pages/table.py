@@ -24,7 +24,7 @@ from choicescope.results import Selection, Table
 from choicescope.wording import counted
 from choicescope_desktop import theme
 from choicescope_desktop.controller import Controller
-from choicescope_desktop.exporting import spreadsheet_text
+from choicescope_desktop.exporting.table import spreadsheet_text
 from choicescope_desktop.selection import matching
 from choicescope_desktop.widgets import button, column, label, row, say, tip
 
