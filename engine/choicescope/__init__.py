@@ -41,6 +41,17 @@ _HOMES = {
     "open_project": "project",
     "save_figure": "reporting.figures",
     "write_result": "reporting.folder",
+    "PooledSettings": "analyses.pooled",
+    "estimate_pooled": "analyses.pooled",
+    "HierarchicalSettings": "analyses.hierarchical",
+    "estimate_hierarchical": "analyses.hierarchical",
+    "PlanSettings": "analyses.plan",
+    "plan_study": "analyses.plan",
+    "OrumPlanSettings": "analyses.plan_orum",
+    "plan_orum": "analyses.plan_orum",
+    "save_table": "reporting.tables",
+    "save_report": "reporting.report",
+    "save_package": "replication",
 }
 __all__ = list(_HOMES)
 
@@ -49,8 +60,16 @@ if TYPE_CHECKING:
     from choicescope.analyses.compare_models import compare_models as compare_models
     from choicescope.analyses.consistency import ConsistencySettings as ConsistencySettings
     from choicescope.analyses.consistency import analyse_consistency as analyse_consistency
+    from choicescope.analyses.hierarchical import HierarchicalSettings as HierarchicalSettings
+    from choicescope.analyses.hierarchical import estimate_hierarchical as estimate_hierarchical
     from choicescope.analyses.orum import OrumSettings as OrumSettings
     from choicescope.analyses.orum import analyse_orum as analyse_orum
+    from choicescope.analyses.plan import PlanSettings as PlanSettings
+    from choicescope.analyses.plan import plan_study as plan_study
+    from choicescope.analyses.plan_orum import OrumPlanSettings as OrumPlanSettings
+    from choicescope.analyses.plan_orum import plan_orum as plan_orum
+    from choicescope.analyses.pooled import PooledSettings as PooledSettings
+    from choicescope.analyses.pooled import estimate_pooled as estimate_pooled
     from choicescope.analyses.simulate import SimulationSettings as SimulationSettings
     from choicescope.analyses.simulate import simulate_lotteries as simulate_lotteries
     from choicescope.analyses.simulate_budgets import (
@@ -80,8 +99,11 @@ if TYPE_CHECKING:
     from choicescope.jobs import Job as Job
     from choicescope.project import Project as Project
     from choicescope.project import open_project as open_project
+    from choicescope.replication import save_package as save_package
     from choicescope.reporting.figures import save_figure as save_figure
     from choicescope.reporting.folder import write_result as write_result
+    from choicescope.reporting.report import save_report as save_report
+    from choicescope.reporting.tables import save_table as save_table
     from choicescope.results import Result as Result
 
 
