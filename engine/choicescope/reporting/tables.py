@@ -1,15 +1,79 @@
-"""Tables as CSV, for programs and spreadsheets alike."""
+"""Tables as files. CSV is written here; each other format has a module of its own."""
 
+import os
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from choicescope.errors import OutputError
 from choicescope.reporting.files import replacing
+from choicescope.results import Page, Table
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class TableFormat:
+    title: str
+    module: str  # here in `reporting`, with `render(tables) -> bytes`; imported when first used
+    several: bool  # whether one file holds many tables
+
+
+# By suffix. The first three hold the data at full precision; the last two are set for print.
+TABLE_FORMATS = {
+    "csv": TableFormat("CSV", "tables", several=False),
+    "xlsx": TableFormat("Excel", "excel", several=True),
+    "dta": TableFormat("Stata", "stata", several=False),
+    "tex": TableFormat("LaTeX", "latex", several=True),
+    "docx": TableFormat("Word", "word", several=True),
+}
+
+
+def save_table(
+    source: Page | Table | pd.DataFrame, path: str | os.PathLike[str], name: str | None = None
+) -> Path:
+    """Write a table in the format that the path ends in: csv, xlsx, dta, tex or docx.
+
+    Of a result, `name` says which table: `save_table(result, "costs.tex", "welfare")`. Without
+    it, an Excel, LaTeX or Word file gets them all. A file of that name is replaced.
+    """
+    path = Path(path)
+    suffix = path.suffix[1:].lower()
+    if suffix not in TABLE_FORMATS:
+        raise OutputError(
+            f"{path.name} does not end in a format for tables. "
+            f"Use one of: {', '.join(f'.{known}' for known in TABLE_FORMATS)}."
+        )
+    kind, tables = TABLE_FORMATS[suffix], _chosen(source, name, path)
+    if len(tables) > 1 and not kind.several:
+        names = ", ".join(table.name for table in tables)
+        raise OutputError(f"A {kind.title} file holds one table. Name one of: {names}.")
+    content = import_module(f"choicescope.reporting.{kind.module}").render(tables)
+    with replacing(path) as file:
+        file.write(content)
+    return path
+
+
+def _chosen(source: Page | Table | pd.DataFrame, name: str | None, path: Path) -> Sequence[Table]:
+    if isinstance(source, pd.DataFrame):
+        return [Table(name or path.stem, name or path.stem, source)]
+    if isinstance(source, Table):
+        return [source]
+    if not isinstance(source, Page):
+        given = type(source).__name__
+        raise OutputError(f"save_table takes a result, a table or a data frame, not {given}.")
+    if not source.tables:
+        raise OutputError("This result has no tables.")
+    if found := [table for table in source.tables if name in (None, table.name)]:
+        return found
+    names = ", ".join(table.name for table in source.tables)
+    raise OutputError(f"There is no table {name!r}. The tables are: {names}.")
 
 
 def inert_text(text: str) -> str:
@@ -20,10 +84,18 @@ def inert_text(text: str) -> str:
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    with replacing(path) as file:
+        file.write(csv_bytes(frame))
+
+
+def render(tables: Sequence[Table]) -> bytes:
+    return csv_bytes(tables[0].frame)
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
     """Bare headers; numbers at full precision, or empty; true and false; UTF-8."""
     plain = pd.DataFrame({inert_text(str(name)): _plain(cells) for name, cells in frame.items()})
-    with replacing(path) as file:
-        plain.to_csv(file, index=False, encoding="utf-8", lineterminator="\n")
+    return plain.to_csv(index=False, lineterminator="\n").encode()
 
 
 def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
