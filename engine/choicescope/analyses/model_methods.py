@@ -1,0 +1,94 @@
+"""A model of risky choice, worded for a methods paragraph."""
+
+from choicescope.analyses import references as works
+from choicescope.analyses.paragraph import Paragraph, all_of, exact
+from choicescope.preferences.choosing import NOISES, UTILITIES, WEIGHTINGS, ModelSettings
+from choicescope.results.methods import Methods
+
+# Each family's formula, and its source. One that is not here is named by its label alone.
+FORMULAS = {
+    "crra": "u(x) = x^(1−γ)/(1−γ)",
+    "cara": "u(x) = (1 − exp(−Ax))/A",
+    "expo-power": "u(x) = (1 − exp(−Ax^(1−r)))/A",
+    "prelec2": "w(p) = exp(−b(−ln p)^a)",
+    "prelec1": "w(p) = exp(−(−ln p)^a)",
+    "power": "w(p) = p^g",
+    "tk": "w(p) = p^g/(p^g + (1−p)^g)^(1/g)",
+}
+SOURCES = {
+    "rdu": works.QUIGGIN_1982,
+    "cpt": works.TVERSKY_KAHNEMAN_1992,
+    "expo-power": works.SAHA_1993,
+    "prelec2": works.PRELEC_1998,
+    "prelec1": works.PRELEC_1998,
+    "tk": works.TVERSKY_KAHNEMAN_1992,
+    "fechner": works.HEY_ORME_1994,
+    "contextual": works.WILCOX_2011,
+    "luce": works.LUCE_1959,
+}
+THEORIES = {
+    "eut": "expected utility",
+    "rdu": "rank-dependent utility",
+    "cpt": "cumulative prospect theory",
+}
+INDICES = {
+    "fechner": "utility",
+    "ce": "certainty equivalent",
+    "contextual": "utility, as a share of the utility range of the prizes on offer",
+    "luce": "the logarithm of utility",
+}
+
+
+def model_methods(settings: ModelSettings, *, menus: bool = False, ranges: bool = True) -> Methods:
+    """Whole sentences on preferences, noise and fixed parameters, which say nothing of fitting.
+
+    `menus` is for choices among many alternatives. `ranges` adds where the free parameters lie.
+    """
+    text = Paragraph()
+
+    def sourced(key: str, words: str) -> str:
+        words += f", {FORMULAS[key]}" if key in FORMULAS else ""
+        return f"{words} {text.cite(SOURCES[key])}" if key in SOURCES else words
+
+    forms = sourced(settings.utility, f"{UTILITIES[settings.utility][0]} utility")
+    if settings.model != "eut":
+        weighting = f"{WEIGHTINGS[settings.weighting][0]} probability weighting"
+        forms += f", and {sourced(settings.weighting, weighting)}"
+    text.say(
+        f"Preferences follow {sourced(settings.model, THEORIES[settings.model])} with {forms}."
+    )
+    if settings.model == "cpt":
+        text.say(
+            "The reference point is zero, gains and losses share their curvature and weighting, "
+            "and the utility of a loss is multiplied by λ."
+        )
+    if settings.wealth:
+        text.say(f"Background wealth of {exact(settings.wealth)} is added to every prize.")
+
+    noise = sourced(settings.noise, f"{NOISES[settings.noise][0]} noise")
+    rule = "a multinomial logit in" if menus else f"a {settings.link} in the difference in"
+    index = INDICES.get(settings.noise, "value")
+    text.say(f"Choices have {noise}: they follow {rule} {index}, with scale μ.")
+    if settings.tremble:
+        source = text.cite(works.HARLESS_CAMERER_1994)
+        text.say(f"With probability ω a choice is instead made at random {source}.")
+    text.say(*parameter_sentences(settings, ranges=ranges))
+    return text.so_far()
+
+
+def parameter_sentences(settings: ModelSettings, *, ranges: bool = True) -> list[str]:
+    model = settings.choice_model()
+    fixed = [f"{item.symbol} = {exact(item.low)}" for item in model.parameters if not item.free]
+    if model.fixed_mu is not None:
+        fixed.append(f"μ = {exact(model.fixed_mu)}")
+    bounds = [
+        f"{item.symbol} to [{exact(item.low)}, {exact(item.high)}]"
+        + " (for money in units of the largest prize)" * item.per_money
+        for item in model.parameters
+        if item.free and ranges
+    ]
+    return [
+        f"We {verb} {all_of(parts)}."
+        for verb, parts in (("fixed", fixed), ("restricted", bounds))
+        if parts
+    ]
