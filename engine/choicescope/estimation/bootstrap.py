@@ -66,7 +66,7 @@ def bootstrap(
 ) -> Iterator[tuple[Floats, Floats]]:
     """Estimates [parameter, member, draw], and the counts behind them, a batch at a time."""
     starts, rule = starter(model, fit, members, job), choice_rule(fit.battery)
-    chances = rule.chances(model.log_odds(fit.battery, fit.source[:, members])[0]).T
+    chances = rule.chances(model.odds(fit.battery, fit.source[:, members])).T
     streams = [job.random("bootstrap", ids[subject]) for subject in fit.group.subjects[members]]
     # Resampling choices that have no noise could never show any.
     from_model = fit.quiet[members] | (how == "model")

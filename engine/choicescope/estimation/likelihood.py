@@ -42,6 +42,11 @@ class Likelihood:
         odds, slopes = self.model.log_odds(self.battery, point, anchor)
         return self.rule.score(odds, slopes, self.counts, choosers)
 
+    def value(self, point: Floats, choosers: Ints, anchor: Ints | None = None) -> Floats:
+        self.job.check()
+        odds = self.model.odds(self.battery, point, anchor)
+        return self.rule.score(odds, np.empty((0, *odds.shape)), self.counts, choosers)[0]
+
     def climb(
         self, start: Floats, choosers: Ints, tolerance: float = 1e-12, hold: int | None = None
     ) -> Maxima:
@@ -102,6 +107,11 @@ class Frame:
         for array in (gradient, information, information.swapaxes(0, 1)):
             array[0] += slope * array[-1]
         return value, gradient, information
+
+    def value(self, moved: Floats, fits: Ints | slice = slice(None)) -> Floats:
+        if self.anchor is None:
+            return self.likelihood.value(self.leave(moved), self.choosers[fits])
+        return self.likelihood.value(moved, self.choosers[fits], self.anchor[fits])
 
     def leave(self, moved: Floats, fits: Ints | slice = slice(None)) -> Floats:
         """The ordinary point with these coordinates."""

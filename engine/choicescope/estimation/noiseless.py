@@ -79,6 +79,6 @@ def noisiest_plausible(
     low, high = np.full(len(choosers), -3.0), trial[-1].copy()
     for _ in range(16):
         trial[-1] = (low + high) / 2
-        plausible = frame.at(trial)[0] > top - math.log(20)
+        plausible = frame.value(trial) > top - math.log(20)
         low, high = np.where(plausible, low, trial[-1]), np.where(plausible, trial[-1], high)
     return frame.leave(trial)

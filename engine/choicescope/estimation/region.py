@@ -20,7 +20,7 @@ def region_edge(
     inside the region.
     """
     frame = Frame(likelihood, top, np.arange(top.shape[1]))
-    summit = frame.at(frame.start)[0]
+    summit = frame.value(frame.start)
     if frame.anchor is not None:  # from endless noise, the way to the edge is too long and flat
         clearest = np.abs(likelihood.model.index(likelihood.battery, top)[-1])
         clearest = np.where(clearest < SURE, clearest, 0).max(axis=0)
@@ -39,7 +39,7 @@ def region_edge(
         outer = np.full_like(inner, np.nan)
         for _ in range(ROUNDS):
             trial = np.ascontiguousarray(np.clip(centre + reach * direction, low, high))
-            root = np.sqrt(np.maximum(2 * (summit[own] - frame.at(trial, own)[0]), 1e-12))
+            root = np.sqrt(np.maximum(2 * (summit[own] - frame.value(trial, own)), 1e-12))
             inside = root <= radius * SLACK
             inner = np.where(inside, [reach, root], inner)
             outer = np.where(inside, outer, [reach, root])

@@ -127,7 +127,7 @@ def make_grid(model: Model, battery: Battery, job: Job) -> Grid:
 def _gaps(model: Model, battery: Battery, preferences: Floats) -> tuple[Floats, Floats, Floats]:
     """Rows of `Grid.gaps`, with the logs of the largest size in each and of a small one."""
     point = np.vstack([preferences, np.zeros(preferences.shape[1])])
-    gaps = model.index(battery, point)[-1].T.copy()
+    gaps = model.index(battery, point, derivatives=False)[-1].T.copy()
     ruinous = (point[0] >= model.utility.zero_limit) & model.noise.zero_decides
     sure = np.outer(ruinous, battery.safer != 0)
     sizes = np.sort(np.where(sure, 0, np.abs(gaps)), axis=1)

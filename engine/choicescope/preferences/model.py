@@ -122,9 +122,15 @@ class Model:
         mu = np.exp(self.log_unit(battery, point[0])[0] - point[-1])
         return np.array([*rows, np.where(point[-1] < NOISELESS, mu, 0.0)])
 
-    def index(self, battery: Battery, point: Floats, anchor: Ints | None = None) -> Floats:
+    def _valuation(self, battery: Battery, point: Floats, derivatives: bool) -> Valuation:
+        rows = self.preferences(point)
+        return Valuation(battery, self.utility, self.weighting, rows, derivatives)
+
+    def index(
+        self, battery: Battery, point: Floats, anchor: Ints | None = None, derivatives: bool = True
+    ) -> Floats:
         """[derivative, pair, fit]: by the utility's and the weighting's rows, then the index."""
-        valuation = Valuation(battery, self.utility, self.weighting, self.preferences(point))
+        valuation = self._valuation(battery, point, derivatives)
         with np.errstate(over="ignore", invalid="ignore"):  # for derivatives at mu = 0
             index = self.noise.index(valuation, np.exp(point[-1]), anchor)
             for item, row, slopes in zip(self.parameters, point, index[:-1], strict=False):
@@ -151,14 +157,17 @@ class Model:
                 slopes *= by_index
         return odds, np.stack([*slopes[:-1], *by_tremble, slopes[-1]]) if by_tremble else slopes
 
+    def odds(self, battery: Battery, point: Floats, anchor: Ints | None = None) -> Floats:
+        """The log-odds alone, for half the work."""
+        return self.linked(self.index(battery, point, anchor, derivatives=False)[-1], point)[0]
+
     def probabilities(self, battery: Battery, point: Floats) -> Floats:
         """[pair, fit]: the chance of choosing the second lottery."""
-        return np.asarray(0.5 + 0.5 * np.tanh(0.5 * self.log_odds(battery, point)[0]))
+        return np.asarray(0.5 + 0.5 * np.tanh(0.5 * self.odds(battery, point)))
 
     def certainty_equivalents(self, battery: Battery, point: Floats) -> Floats:
         """[lottery, fit], in the data's money."""
-        valuation = Valuation(battery, self.utility, self.weighting, self.preferences(point))
-        money: Floats = valuation.equivalents(derivatives=False)[0]
+        money: Floats = self._valuation(battery, point, derivatives=False).equivalents()[0]
         money *= battery.unit
         money -= battery.wealth
         return money

@@ -75,7 +75,7 @@ class OnEquivalents(Noise):
 
     def index(self, valuation: Valuation, precision: Floats, anchor: Ints | None) -> Floats:
         span = 1.0 if anchor is None else valuation.battery.top
-        return _gaps(valuation.equivalents(derivatives=True), valuation.battery, precision / span)
+        return _gaps(valuation.equivalents(), valuation.battery, precision / span)
 
     def log_span(
         self, utility: Utility, battery: Battery, tastes: Sequence[Floats], anchor: Ints

@@ -77,7 +77,7 @@ def find_stakes(
     first, second = battery.pairs.sides.T
     menus, ties = battery.pairs.menus, TIE * battery.top_prizes[:, None]
     made = np.broadcast_to(repeats, len(battery if menus is None else menus)).astype(float)
-    total, odds = made.sum(), model.log_odds(battery, point)[0]
+    total, odds = made.sum(), model.odds(battery, point)
     if menus is None:
         gap = equivalents[second] - equivalents[first]
         stake = shortfall = np.abs(gap)

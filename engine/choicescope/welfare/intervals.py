@@ -101,7 +101,7 @@ class Refits:
         battery, repeats = self.fit.battery, self.fit.group.repeats
         rule, shares = choice_rule(battery), []
         for part in self._blocks(flat):
-            best = rule.best_chances(self.model.log_odds(battery, flat[:, part])[0])
+            best = rule.best_chances(self.model.odds(battery, flat[:, part]))
             shares.append(np.einsum("p,pf->f", repeats / repeats.sum(), best))
         found = np.concatenate(shares).reshape(len(self.members), -1).T
         here, sharper, drawn = found[0], found[1], found[2:]
