@@ -41,3 +41,14 @@ def test_a_fit_that_runs_out_of_steps_or_has_no_value_is_not_converged():
     ends = np.full((2, 1), np.inf)
     assert not maximise(rosenbrock, np.array([[-3.0], [3]]), -ends, ends, most_steps=2).converged[0]
     assert not maximise(rosenbrock, np.full((2, 1), np.nan), -ends, ends).converged[0]
+
+
+def test_a_leap_takes_the_last_step_unchecked():
+    def bowl(point, fits):
+        return -0.5 * point[0] ** 2, -point, np.ones((1, 1, len(fits)))
+
+    start = np.array([[0.05, -0.03]])
+    stopped = maximise(bowl, start, -1, 1, tolerance=2e-3)
+    leapt = maximise(bowl, start, -1, 1, tolerance=2e-3, leap=True)
+    assert (stopped.point == start).all()
+    assert leapt.point == pytest.approx(0, abs=1e-5)

@@ -15,6 +15,9 @@ from choicescope.preferences.model import Model
 BLOCK_CELLS = 100_000
 # The precision's range, relative to the span of utility: from coin flips to beyond any need.
 LOG_PRECISION = (-14.0, 200.0)
+# A climb this rough ends with an unchecked step, which leaves it within about a hundredth of a
+# standard error of the maximum.
+ROUGH = 2e-3
 ZERO_MARGIN = 1e-7  # how near gamma comes to 1 when 1 itself is ruled out
 
 
@@ -62,6 +65,7 @@ class Likelihood:
             tolerance=tolerance,
             enough=self.perfect_above[choosers],
             block=block_size(self.battery),
+            leap=tolerance >= ROUGH,
         )
         return Maxima(frame.leave(found.point), found.value, found.converged)
 

@@ -36,12 +36,16 @@ def maximise(
     enough: Floats | float = np.inf,
     most_steps: int = 300,
     block: int = 512,
+    leap: bool = False,
 ) -> Maxima:
     """Climb from each column of `start` to a local maximum.
 
     `low` and `high` broadcast against `start`; equal bounds fix a parameter. A fit stops when
     the next step promises to gain under `tolerance`, or when its value passes `enough`. The
     objective sees at most `block` fits at a time, so that its arrays stay in cache.
+
+    With `leap`, that last step is taken too, unchecked. It brings the point much nearer the top
+    at no cost, but the value is still that of the point before it.
     """
     size, count = start.shape
     low, high = (
@@ -62,7 +66,7 @@ def maximise(
         active = active[~done[active]]
         if not len(active):
             break
-    return Maxima(point, value, done & np.isfinite(value))
+    return Maxima(trial if leap else point, value, done & np.isfinite(value))
 
 
 @kernel
