@@ -1,0 +1,80 @@
+"""How long the script that users would write takes, for each analysis.
+
+Each function takes the data and the settings. It times a sample of the script's repeats, and
+scales that up to seconds for the whole job.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from orum_speed import plain_seconds
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+import choicescope as cs
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from plain import PlainSubject
+
+SAMPLE = 100  # subjects
+
+
+def scipy_fit(choices, model):
+    """One BFGS run, on a lean vectorised likelihood, and no costs."""
+    choices = choices.only(choices.subject < SAMPLE)
+    fits = len(choices.subjects)
+    result = cs.analyse_welfare(choices, cs.WelfareSettings(bootstrap=0))
+    estimates, random, total = result.table("subjects"), np.random.default_rng(0), 0.0
+    for place in range(fits):
+        subject = PlainSubject.of(choices, place)
+        chances = expit(subject.index(estimates["gamma"][place], estimates["mu"][place]))
+        sign = np.where(random.random(len(chances)) < chances, 1, -1)
+        prizes = np.maximum(subject.prizes / subject.unit, 1e-12)
+        logs = -np.log(np.clip(subject.cumulative, 1e-300, 1))
+
+        def loss(x, subject=subject, prizes=prizes, logs=logs, sign=sign):
+            weights = subject.probabilities
+            if model == "rdu":
+                weights = np.diff(np.exp(-np.exp(x[3]) * logs ** np.exp(x[2])), axis=2, prepend=0)
+            value = (weights * prizes ** (1 - x[0])).sum(axis=2) / (1 - x[0])
+            return -log_expit(sign * (value[:, 1] - value[:, 0]) / np.exp(x[1])).sum()
+
+        started = time.perf_counter()
+        with np.errstate(all="ignore"):
+            minimize(loss, [0.3, -3.0] + [0.0] * 2 * (model == "rdu"), method="BFGS")
+        total += time.perf_counter() - started
+    return total / fits
+
+
+def welfare(choices, settings):
+    fits = len(choices.subjects) * (settings.bootstrap + 1)
+    return fits * scipy_fit(choices, settings.model)
+
+
+def compare_models(choices, settings):
+    """Expo-power and contextual fits are counted as if they were as quick as EUT's."""
+    models = [model.model for model in settings.each().values()]
+    return len(choices.subjects) * sum(scipy_fit(choices, model) for model in models)
+
+
+def orum(choices, settings):
+    return sum(plain_seconds(choices, len(np.unique(choices.prices, axis=0))).values())
+
+
+def consistency(choices, settings):
+    """The CCEI alone, by bisection over Warshall's closure, for subjects and random choosers."""
+    sample, started = min(len(choices.subjects), 10), time.perf_counter()
+    for place in range(sample):
+        rows = choices.subject == place
+        costs = choices.prices[rows] @ choices.bundles[rows].T
+        shares, low, high = costs / costs.diagonal()[:, None], 0.0, 1.0
+        while high - low > 1e-4:
+            level = (low + high) / 2
+            reach = shares <= level
+            for via in range(len(reach)):
+                reach |= reach[:, via, None] & reach[via]
+            low, high = (low, level) if (reach & (level > shares.T)).any() else (level, high)
+    each = (time.perf_counter() - started) / sample
+    return each * len(choices.subjects) * (settings.draws + 1)
