@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from choicescope.results.display import Displayed
 from choicescope.results.figures import Figure
 from choicescope.results.methods import Methods
 from choicescope.wording import number
@@ -54,7 +55,7 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Table(Displayed):
     """A frame with bare column names, written as `<name>.csv`.
 
     `selects` names a column whose values are those of the control with that key, so that a
@@ -92,7 +93,7 @@ class Slider:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Page:
+class Page(Displayed):
     """Findings in words, then figures, then tables."""
 
     findings: tuple[Finding, ...] = ()

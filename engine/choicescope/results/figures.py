@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from choicescope.arrays import Floats
+from choicescope.results.display import Displayed
 
 # A mark's `colour` is a place in this list: Okabe and Ito's colours, safe for colour-blind
 # readers. INK is the text's own colour, light or dark, and MUTED is a grey.
@@ -115,7 +116,7 @@ class Panel:
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Figure(Displayed):
     """Panels in rows of `columns`, written as `<name>.png` and `<name>.pdf`."""
 
     name: str
