@@ -223,5 +223,8 @@ _INVENTED = {
 
 def assert_same(data, expected):
     """The same rows, covariates aside."""
-    own, theirs = (x.to_frame().drop(columns=list(x.covariates)) for x in (data, expected))
+    own, theirs = (
+        x.to_frame().drop(columns=[*x.covariates, *getattr(x, "varying", ())])
+        for x in (data, expected)
+    )
     pd.testing.assert_frame_equal(own, theirs, rtol=1e-9, atol=1e-12)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from choicescope import read_data, read_lotteries
+from choicescope import SimulationSettings, read_data, read_lotteries, simulate_lotteries
 from choicescope.errors import DataError
 
 TIDY = """subject,problem,La1,Lp1,La2,Lp2,La3,Lp3,Ra1,Rp1,choice,age
@@ -84,3 +84,14 @@ def test_real_lotteries_agree_with_pandas(shared_data):
     for slot in ("L.1", "L.2", "R.1", "R.2"):
         expected.loc[expected[slot.replace(".", "p")] == 0, slot.replace(".", "a")] = 0
     pd.testing.assert_frame_equal(read_data(path).to_frame(), expected, check_dtype=False)
+
+
+def test_a_treatment_within_subjects_is_kept_for_each_choice():
+    frame = simulate_lotteries(SimulationSettings(subjects=3)).table("choices")
+    frame = frame.assign(load=["high", "low"] * 90, round=list(range(60)) * 3, clock=range(180))
+    choices = read_lotteries(frame)
+    assert choices.varying.to_dict("list") == frame[["load", "round"]].to_dict("list")
+    assert "pooled estimation: load and round" in choices.notes[0]
+    assert choices.notes[1].endswith("vary within a subject: clock.")
+    part = choices.only(choices.subject == 1)
+    assert read_lotteries(part.to_frame()).varying.equals(part.varying)

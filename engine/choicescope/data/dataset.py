@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from choicescope.arrays import Bools, Ints
+from choicescope.results.display import Displayed
 from choicescope.wording import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class DataSet(ABC):
+class DataSet(Displayed, ABC):
     """Rows of choices. Its arrays are read-only."""
 
     kind: ClassVar[str]  # as the catalogue names it
@@ -50,7 +51,7 @@ class DataSet(ABC):
             value = getattr(self, item.name)
             if isinstance(value, np.ndarray):
                 kept[item.name] = value[rows]
-            elif isinstance(value, pd.DataFrame) and item.name != "covariates":
+            elif isinstance(value, pd.DataFrame) and item.name != "covariates" and len(value):
                 kept[item.name] = value[rows].reset_index(drop=True)
         left, kept["subject"] = np.unique(self.subject[rows], return_inverse=True)
         kept["subjects"] = tuple(self.subjects[at] for at in left)

@@ -1,6 +1,6 @@
 """Choices between two lotteries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -24,6 +24,8 @@ class LotteryChoices(DataSet):
     probabilities: Floats  # the same shape; each side sums to 1
     right: Floats  # a value of CHOICE_CODES, or NaN where the choice is missing
     labels: pd.DataFrame  # the text columns `problem` and `list`, where the source has them
+    # Other columns that vary within a subject, such as a treatment. With none, it has no rows.
+    varying: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def missing(self) -> int:
@@ -51,5 +53,6 @@ class LotteryChoices(DataSet):
             self.labels,
             pd.DataFrame({**lotteries, "choice": pd.Series(self.right).map(codes)}),
             self.covariates.iloc[self.subject].reset_index(drop=True),
+            self.varying,
         ]
         return pd.concat(parts, axis=1)

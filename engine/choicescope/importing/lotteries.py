@@ -30,7 +30,7 @@ def lotteries_from(table: SourceTable) -> LotteryChoices:
 
     problems = Problems()
     with problems.gather():
-        common = table.common_fields([*used, "problem", "list"])
+        common = table.common_fields([*used, "problem", "list"], with_varying=True)
     prizes = np.zeros((2, max(map(len, slots)), len(table)))  # filled a column at a time
     probabilities = np.zeros(prizes.shape)
     for side, own in enumerate(slots):

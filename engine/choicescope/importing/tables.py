@@ -25,6 +25,7 @@ from choicescope.wording import counted, listed
 
 # Columns that name things. Their 1.2 is a label, and says nothing about the decimal mark.
 _LABELS = ("subject", "problem", "list", "menu")
+MOST_VARYING_VALUES = 100  # treatments and rounds have fewer; times and keys are not kept
 _DIGITS = re.compile(r"0*([0-9]+)")
 
 
@@ -132,24 +133,36 @@ class SourceTable:
         texts = {key: pd.array(x.texts, dtype="str").take(x.codes) for key, x in found.items()}
         return pd.DataFrame(texts, index=pd.RangeIndex(len(self)), copy=False)
 
-    def common_fields(self, used: Collection[str]) -> dict[str, Any]:
-        """The fields of every `DataSet`, given the columns that the layout itself has read."""
+    def common_fields(self, used: Collection[str], with_varying: bool = False) -> dict[str, Any]:
+        """The fields of every `DataSet`, given the columns that the layout itself has read.
+
+        `with_varying` adds the field for columns that vary within a subject.
+        """
         subjects, subject = self.subjects()
         taken = {"subject", *(column.lower() for column in used)}
-        covariates, unused, notes = {}, [], list(self.notes)
+        covariates, varying, unused, notes = {}, {}, [], list(self.notes)
         for column, cells in self.columns.items():
             if column in taken:
                 continue
             values = _covariate(cells.worded(), subject, len(subjects))
-            if values is None:
+            if values is not None:
+                covariates[column] = values
+            elif with_varying and cells.variety <= MOST_VARYING_VALUES and not cells.empty.all():
+                worded = cells.worded()
+                varying[column] = _whole(_distinct(worded).take(worded.codes))
+            else:
                 unused.append(column)
                 continue
-            covariates[column] = values
             if cells.unsettled.any() and not cells.wordy.any():
                 notes.append(
                     f"Column {column} is kept as text: the file does not show whether "
                     f"{cells.text(int(cells.unsettled.argmax()))} has decimals or thousands."
                 )
+        if varying:
+            notes.append(
+                "Columns that vary within a subject, and so serve only in pooled estimation: "
+                f"{listed(list(varying), most=20)}."
+            )
         if unused:
             notes.append(
                 "Columns not used, as they are empty or vary within a subject: "
@@ -162,6 +175,7 @@ class SourceTable:
             "row_number": self.row_number,
             "covariates": pd.DataFrame(covariates, index=pd.RangeIndex(len(subjects))),
             "notes": tuple(notes),
+            **({"varying": pd.DataFrame(varying)} if with_varying else {}),
         }
 
     def subjects(self) -> tuple[tuple[str, ...], Ints]:
@@ -177,17 +191,24 @@ def _covariate(cells: Cells, subject: Ints, subjects: int) -> "pd.Series[Any] | 
     """Each subject's one value: numbers if the column is numbers, else text."""
     if cells.variety > 4 * subjects + 40:  # too many, even allowing for 30 and 30.0
         return None
-    if cells.wordy.any() or cells.unsettled.any() or any(map(is_code, cells.texts)):
-        distinct = pd.Series([text or None for text in cells.texts], dtype="str")
-    else:
-        distinct = pd.Series(cells.values)
-    kinds, values = pd.factorize(distinct)
+    kinds, values = pd.factorize(_distinct(cells))
     kind = kinds[cells.codes]
     own = np.full(subjects, -1)
     np.maximum.at(own, subject, kind)
     if not len(values) or ((own[subject] != kind) & (kind >= 0)).any():
         return None
-    found = pd.Series(values).reindex(own).reset_index(drop=True)
+    return _whole(pd.Series(values).reindex(own))
+
+
+def _distinct(cells: Cells) -> "pd.Series[Any]":
+    if cells.wordy.any() or cells.unsettled.any() or any(map(is_code, cells.texts)):
+        return pd.Series([text or None for text in cells.texts], dtype="str")
+    return pd.Series(cells.values)
+
+
+def _whole(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """As integers, if they all are."""
+    found = values.reset_index(drop=True)
     whole = found.dtype == float and ((found % 1 == 0) & (found.abs() < 1e15)).all()
     return found.astype(np.int64) if whole else found
 
