@@ -1,0 +1,187 @@
+"""Quasi-random points that some subjects share, and their likelihood there: one matrix product.
+
+The points come from a mixture: the population, and a guess at each subject's posterior. Vague
+posteriors overlap, so each uses everyone's points, and a sharp one still has its own.
+"""
+
+import hashlib
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from choicescope.arrays import Bools, Floats, Ints
+from choicescope.estimation.likelihood import block_size
+from choicescope.estimation.multinomial import choice_rule
+from choicescope.estimation.population import coefficients, normal_of, points_at, powers, products
+from choicescope.jobs import Job
+from choicescope.preferences.battery import Battery
+from choicescope.preferences.model import Model
+from choicescope.preferences.noise import SURE
+
+# The mixture's normals are wider than what they stand for, which keeps weights in the tails small.
+GUESS_WIDTH, GUESS_SHARE = 1.3, 3 / 4
+POPULATION_WIDTHS, POPULATION_SHARES = (1.2, 2.2), (3 / 16, 1 / 16)
+BITS = 30
+DRAWS_AT_ONCE = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Choosers on one battery. Subjects who made the very same choices are one chooser."""
+
+    battery: Battery
+    repeats: Ints  # [pair]
+    counts: Floats  # [2, pair, chooser]
+    choosers: Ints  # their numbers among all choosers
+    copies: Ints  # how many subjects each stands for
+    means: Floats  # [chooser, trait]: a guess at the posterior
+    covariances: Floats  # [chooser, trait, trait]
+
+    def only(self, kept: Ints | Bools | slice) -> "Batch":
+        own = (self.choosers, self.copies, self.means, self.covariances)
+        return Batch(self.battery, self.repeats, self.counts[:, :, kept], *(a[kept] for a in own))
+
+    def split(self, most: int) -> list["Batch"]:
+        parts = np.array_split(np.arange(len(self.copies)), -(-len(self.copies) // most))
+        return [self.only(part) for part in parts]
+
+    def random(self, job: Job, *keys: object) -> np.random.Generator:
+        """A stream that the order of the data's rows and subjects cannot change."""
+        digest = hashlib.sha256(self.counts.tobytes() + self.battery.pairs.sides.tobytes())
+        return job.random(digest.hexdigest(), *keys)
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Weights are for the population with the `reference` coefficients, and tilt to any other.
+
+    The last row of `weights` is a chooser who made no choices, so it is the population itself.
+    Dividing by its sum cancels most of the error of integration where choices say little.
+    """
+
+    batch: Batch
+    traits: Floats  # [trait, point]
+    reference: Floats
+    weights: Floats  # [chooser and one more, point], at most 1
+    log_scales: Floats  # what each row of weights was divided by
+
+    @property
+    def signed_copies(self) -> Floats:
+        return np.append(self.batch.copies, -float(self.batch.copies.sum()))
+
+    def tilts(self, populations: Floats, terms: Floats) -> Floats:
+        """[population, point], each up to a factor, from coefficients and `powers`."""
+        logs = (populations - self.reference) @ terms
+        logs -= logs.max(axis=1, keepdims=True)
+        return np.asarray(np.exp(np.maximum(logs, -500, out=logs), out=logs))
+
+    def logliks(self, populations: Floats) -> Floats:
+        """[population]: the marginal log-likelihood of the batch."""
+        weights, terms = self.weights.astype(float), powers(self.traits)
+        sums = np.vstack([self.tilts(part, terms) @ weights.T for part in _parts(populations)])
+        return np.asarray((np.log(sums) + self.log_scales) @ self.signed_copies)
+
+    def slopes(self, population: Floats) -> tuple[float, Floats, Floats]:
+        """That log-likelihood, with its gradient and Hessian by one population's coefficients."""
+        weights, terms, copies = self.weights.astype(float), powers(self.traits), self.signed_copies
+        tilted = terms * self.tilts(population[None], terms)
+        sums = weights @ tilted.T
+        totals = sums[:, 0]
+        means = sums / totals[:, None]
+        hessian = (tilted * ((copies / totals) @ weights)) @ terms.T - (means.T * copies) @ means
+        return float((np.log(totals) + self.log_scales) @ copies), copies @ means, hessian
+
+    def posterior(self, populations: Floats, shares: Floats) -> Floats:
+        """[chooser, point]: weights that sum to 1, averaged over populations in those shares."""
+        weights, terms = self.weights[:-1].astype(float), powers(self.traits)
+        mixed = np.zeros_like(weights)
+        for part, own in zip(_parts(populations), _parts(shares), strict=True):
+            tilts = self.tilts(part, terms)
+            mixed += (own / (weights @ tilts.T)) @ tilts
+        mixed *= weights
+        return mixed
+
+    def learn(self, posterior: Floats) -> Batch:
+        """The batch with better guesses. One that few points support only narrows a little."""
+        size = len(self.traits)
+        moments = np.empty((len(posterior), size + 1, size + 1))
+        first, second = products(size)
+        moments[:, first, second] = moments[:, second, first] = posterior @ powers(self.traits).T
+        means = moments[:, 0, 1:]
+        found = moments[:, 1:, 1:] - means[:, :, None] * means[:, None, :]
+        doubt = (size / (size + effective(posterior)))[:, None, None]
+        covariances = (1 - doubt) * found + doubt * self.batch.covariances / 2
+        return replace(self.batch, means=means, covariances=covariances)
+
+
+def effective(weights: Floats) -> Floats:
+    """How many equal weights each row is worth. Rows sum to 1."""
+    return np.asarray(1 / np.einsum("...j,...j->...", weights, weights))
+
+
+def _parts(populations: Floats) -> Iterator[Floats]:
+    for at in range(0, len(populations), DRAWS_AT_ONCE):
+        yield populations[at : at + DRAWS_AT_ONCE]
+
+
+def scatter(
+    model: Model, batch: Batch, description: Floats, count: int, job: Job, key: object
+) -> Cloud:
+    """About `count` points for the batch, in that population. Each `key` gives fresh ones."""
+    mean, factor = normal_of(description)
+    choosers, size = batch.means.shape
+    means = np.vstack([batch.means, mean, mean])
+    guesses = GUESS_WIDTH * np.linalg.cholesky(batch.covariances)
+    factors = np.vstack([guesses, np.multiply.outer(POPULATION_WIDTHS, factor)])
+    shares = np.append(np.full(choosers, GUESS_SHARE / choosers), POPULATION_SHARES)
+    sizes = np.ceil(count * shares).astype(int)
+    normals = even_normals(int(sizes.sum()), size, batch.random(job, key))
+    parts = zip(means, factors, np.split(normals, np.cumsum(sizes)[:-1]), strict=True)
+    traits = np.vstack([centre + part @ root.T for centre, root, part in parts]).T.copy()
+
+    mixture, reference = coefficients(means, factors), coefficients(mean, factor)
+    point, rule = points_at(model, batch.battery, traits), choice_rule(batch.battery)
+    choices = batch.counts.reshape(-1, choosers).T.astype(float)
+    logs = np.zeros((choosers + 1, traits.shape[1]))
+    for part in blocks(batch.battery, traits.shape[1]):
+        job.check()
+        odds = np.clip(model.odds(batch.battery, point[:, part]), -SURE, SURE)
+        logs[:-1, part] = choices @ rule.log_chances(odds.T).T
+        terms = powers(traits[:, part])
+        density = sizes @ np.exp(np.maximum(mixture @ terms, -100))
+        logs[:, part] += reference @ terms - np.log(density)
+    log_scales = logs.max(axis=1)
+    logs -= log_scales[:, None]
+    weights = np.exp(np.maximum(logs, -80, out=logs), out=logs).astype(np.float32)
+    return Cloud(batch, traits, reference, weights, log_scales)
+
+
+def blocks(battery: Battery, count: int) -> list[slice]:
+    """Parts of `count` points whose arrays stay in the cache."""
+    size = min(block_size(battery), 1024)
+    return [slice(at, at + size) for at in range(0, count, size)]
+
+
+def even_normals(count: int, size: int, random: np.random.Generator) -> Floats:
+    """[point, size]: Sobol's sequence with a random digital shift, as standard normals.
+
+    Any run of its points is evenly spread, so each part of a mixture can take the next few.
+    """
+    from scipy.special import ndtri
+
+    with _SOBOL_LOCK:
+        digits = _sobol(size, count.bit_length())[:count]
+    return np.asarray(ndtri(((digits ^ random.integers(1 << BITS, size=size)) + 0.5) / 2**BITS))
+
+
+_SOBOL_LOCK = threading.Lock()  # scipy fills a shared table on first use
+
+
+@cache
+def _sobol(size: int, power: int) -> Ints:
+    from scipy.stats.qmc import Sobol
+
+    return np.asarray(Sobol(size, bits=BITS, seed=0).random_base2(power) * 2**BITS, np.int32)

@@ -1,0 +1,208 @@
+"""The population's distribution of parameters, by marginal likelihood.
+
+Each round scatters points, climbs as far as those points can be trusted, and learns where each
+subject's posterior lies. The fit stands once twice as many fresh points leave it in place.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from choicescope.arrays import Floats, Ints
+from choicescope.data.pairs import Group
+from choicescope.errors import DataError, SettingsError
+from choicescope.estimation.cloud import Batch, Cloud, effective, scatter
+from choicescope.estimation.maximiser import maximise
+from choicescope.estimation.population import (
+    Trait,
+    coefficients,
+    first_guess,
+    log_prior,
+    normal_of,
+    traits_of,
+)
+from choicescope.jobs import Job
+from choicescope.preferences.model import Model
+from choicescope.wording import counted
+
+FEWEST_SUBJECTS = 5
+TOLERANCE = 0.2  # standard errors by which an estimate may move when the points are doubled
+MOST_ROUNDS = 40
+MOST_POINTS = 8_000_000
+MOST_WEIGHTS = 30_000_000  # past this, fewer choosers share each cloud
+LARGEST_BATCH = 64
+STAGE = "Fitting the population"
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    traits: tuple[Trait, ...]
+    description: Floats  # the estimate; see `estimation.population`
+    covariance: Floats  # of that estimate
+    loglik: float
+    draws: Floats  # [draw, entry]: descriptions that the data leave plausible
+    draw_weights: Floats
+    batches: list[Batch]
+    chooser: Ints  # [subject]: -1 for one who is in no group
+    points: int
+    moved: float  # the most that any entry moved at the last doubling, in standard errors
+
+
+def fit_population(model: Model, groups: Sequence[Group], wealth: float, job: Job) -> Population:
+    """Raises a `DataError` unless the fit converges."""
+    traits = traits_of(model)
+    if not traits:
+        raise SettingsError("Every parameter is fixed, so there is no population to estimate.")
+    subjects = sum(len(group.subjects) for group in groups)
+    if subjects < FEWEST_SUBJECTS:
+        raise DataError(
+            f"A population needs at least {FEWEST_SUBJECTS} subjects with choices, and these data "
+            f"have {subjects}. The welfare analysis fits each subject alone."
+        )
+    description = first_guess(traits)
+    batches, chooser = _batches(model, groups, wealth, description)
+    choosers, doublings, placed, rounds = int(chooser.max()) + 1, 0, False, 0
+    while rounds < MOST_ROUNDS:
+        rounds += 1
+        most = int(np.clip(MOST_WEIGHTS / (choosers * 32 << doublings), 1, LARGEST_BATCH))
+        batches = [part for batch in batches for part in batch.split(most)]
+        least = max(128, 2048 // len(batches))
+        counts = {batch: max(32 * len(batch.copies), least) << doublings for batch in batches}
+        if sum(counts.values()) > MOST_POINTS:
+            break
+        clouds: list[Cloud] = []  # the last round's go before the next are made
+        spread = partial(_scatter, model, description, counts, job, rounds)
+        clouds = job.map(spread, batches, STAGE)
+        before = description
+        # As a task, so that BLAS keeps to one thread.
+        [top] = job.map(partial(_climb, traits, clouds, job), [description], STAGE)
+        description = top.description
+        learnt = job.map(partial(_learn, description), clouds, STAGE)
+        batches = [batch for batch, _ in learnt]
+        moved = float(np.max(np.abs(description - before) / np.sqrt(np.diag(top.covariance))))
+        was_placed, placed = placed, top.peak and min(support for _, support in learnt) > 5
+        if was_placed and placed and moved < TOLERANCE:
+            draws = _plausible(traits, clouds, top, subjects, job)
+            points = sum(cloud.traits.shape[1] for cloud in clouds)
+            fitted = (description, top.covariance, top.loglik)
+            return Population(traits, *fitted, *draws, batches, chooser, points, moved)
+        doublings += placed or rounds % 6 == 0
+    raise DataError(
+        f"The population's estimates still moved after {counted(rounds, 'round')} of refining, so "
+        "none is shown. These choices may say too little about this model: try one with fewer "
+        "parameters, or fix some."
+    )
+
+
+def _batches(
+    model: Model, groups: Sequence[Group], wealth: float, description: Floats
+) -> tuple[list[Batch], Ints]:
+    mean, factor = normal_of(description)
+    chooser = np.full(max(group.subjects.max() for group in groups) + 1, -1)
+    batches, start = [], 0
+    for group in groups:
+        counts, which, copies = np.unique(
+            group.counts, axis=2, return_inverse=True, return_counts=True
+        )
+        chooser[group.subjects], size = start + which.ravel(), len(copies)
+        guesses = np.tile(mean, (size, 1)), np.tile(factor @ factor.T, (size, 1, 1))
+        battery, numbers = model.battery(group.pairs, wealth), start + np.arange(size)
+        batches.append(Batch(battery, group.repeats, counts, numbers, copies, *guesses))
+        start += size
+    return batches, chooser
+
+
+def _scatter(
+    model: Model, description: Floats, counts: dict[Batch, int], job: Job, key: int, batch: Batch
+) -> Cloud:
+    return scatter(model, batch, description, counts[batch], job, key)
+
+
+def _learn(description: Floats, cloud: Cloud) -> tuple[Batch, float]:
+    posterior = cloud.posterior(coefficients(*normal_of(description[None])), np.ones(1))
+    return cloud.learn(posterior), float(effective(posterior).min())
+
+
+@dataclass(frozen=True, eq=False)
+class _Top:
+    description: Floats
+    covariance: Floats
+    loglik: float
+    peak: bool  # a maximum, and not the edge of where the points can be trusted
+
+
+def _climb(traits: tuple[Trait, ...], clouds: list[Cloud], job: Job, start: Floats) -> _Top:
+    def parts(descriptions: Floats) -> Floats:
+        prior = log_prior(descriptions, traits)[..., None]
+        return np.concatenate([coefficients(*normal_of(descriptions)), prior], axis=-1)
+
+    def examine(description: Floats) -> tuple[float, float, Floats, Floats, Floats]:
+        job.check()
+        at, slopes, bends = derivatives(parts, description)
+        each = zip(*(cloud.slopes(at[:-1]) for cloud in clouds), strict=True)
+        loglik, gradient, hessian = (np.sum(values, axis=0) for values in each)
+        gradient = np.append(gradient, 1.0)
+        hessian = slopes[:, :-1] @ hessian @ slopes[:, :-1].T + bends @ gradient
+        return float(loglik), at[-1], slopes @ gradient, *np.linalg.eigh(-hessian)
+
+    def objective(trial: Floats, _: Ints) -> tuple[Floats, Floats, Floats]:
+        loglik, prior, gradient, strengths, directions = examine(trial[:, 0])
+        information = (directions * np.abs(strengths)) @ directions.T
+        return np.array([loglik + prior]), gradient[:, None].copy(), information[:, :, None].copy()
+
+    size = len(traits)
+    reach = np.full(len(start), 0.6)
+    reach[:size] = 1.5 * np.exp(start[size : 2 * size])
+    reach[2 * size :] *= np.hypot(1, start[2 * size :])
+    low, high = (start - reach)[:, None], (start + reach)[:, None]
+    found = maximise(objective, start[:, None], low, high, tolerance=1e-4, most_steps=30)
+    loglik, _, _, strengths, directions = examine(found.point[:, 0])
+    inside = ((low < found.point) & (found.point < high)).all()
+    covariance = (directions / np.maximum(np.abs(strengths), 1e-9)) @ directions.T
+    peak = bool(found.converged[0] and inside and strengths[0] > 0)
+    return _Top(found.point[:, 0], covariance, loglik, peak)
+
+
+def derivatives(function: Callable[[Floats], Floats], at: Floats) -> tuple[Floats, Floats, Floats]:
+    """The values of a cheap function of descriptions, and [entry, value] and [entry, entry, value]
+    arrays of its derivatives, by central differences."""
+    step, size = 1e-4, len(at)
+    moves, (first, second) = step * np.eye(size), np.triu_indices(size, 1)
+    moves = np.vstack([np.zeros(size), moves, moves[first] + moves[second]])
+    up, down = function(np.array([at + moves, at - moves]))
+    curved = (up + down - 2 * up[0])[1:] / step**2
+    bends = np.eye(size)[:, :, None] * curved[:size]
+    bends[first, second] = bends[second, first] = (
+        curved[size:] - curved[first] - curved[second]
+    ) / 2
+    return up[0], (up - down)[1 : size + 1] / (2 * step), bends
+
+
+def _plausible(
+    traits: tuple[Trait, ...], clouds: list[Cloud], top: _Top, subjects: int, job: Job
+) -> tuple[Floats, Floats]:
+    """Weighted draws from the description's posterior, by importance sampling around its peak.
+
+    The more subjects there are, the less this doubt matters to any one, so fewer draws do.
+    """
+    half = int(np.clip(50_000 / subjects, 16, 2048))
+    centre, covariance = top.description, top.covariance
+    for attempt in range(3):
+        normals = job.random("populations", attempt).standard_normal((half, len(centre)))
+        normals = np.vstack([normals, -normals])
+        draws = centre + normals @ np.linalg.cholesky(covariance).T
+        work = partial(Cloud.logliks, populations=coefficients(*normal_of(draws)))
+        logs = np.sum(job.map(work, clouds, STAGE), axis=0)
+        logs += log_prior(draws, traits) + 0.5 * (normals**2).sum(axis=1)
+        weights = np.exp(logs - logs.max())
+        # So that no one draw outweighs the rest.
+        weights = np.minimum(weights, weights.mean() * np.sqrt(len(weights)))
+        weights /= weights.sum()
+        if effective(weights) > half / 2 or half < 10 * len(centre):
+            break
+        # With few subjects the posterior is lopsided, and its moments guide better than its peak.
+        centre = weights @ draws
+        covariance = np.cov(draws.T, aweights=weights) + 0.2 * top.covariance
+    return draws, weights
