@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtCore import QDateTime, QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from choicescope.errors import OutputError
 from choicescope.project import SUFFIX, Project, WouldOverwrite, open_project
 from choicescope.project.disk import is_project
 from choicescope.project.history import state_of
@@ -18,6 +17,7 @@ from choicescope_desktop.controller import Controller
 from choicescope_desktop.dialogs import Action, ask
 from choicescope_desktop.importer import Importer
 from choicescope_desktop.recovery import Autosave, Copy, leftover
+from choicescope_desktop.tasks import explain
 
 PROJECTS = f"Choicescope projects (*{SUFFIX})"
 
@@ -30,6 +30,8 @@ class Files(QObject):
         self._window, self._controller = window, controller
         self.autosave = Autosave(controller)
         self.importer = Importer(window, controller)
+        self.saving, self._saves = False, 0
+        self._after_saving: list[Action] = []
 
     @property
     def name(self) -> str:
@@ -66,18 +68,22 @@ class Files(QObject):
 
     def leave(self, then: Action) -> None:
         """Go on once the work is saved or given up."""
-        if not self._controller.project.modified:
+        if self.saving:
+            self._after_saving.append(partial(self.leave, then))
+        elif not self._controller.project.modified:
             then()
-            return
-        ask(
-            self._window,
-            f"Save the changes to {self.name}?\n\nThey will be lost if you do not.",
-            ("Save", partial(self.save, partial(self.leave, then))),
-            ("Don't save", then),
-        )
+        else:
+            ask(
+                self._window,
+                f"Save the changes to {self.name}?\n\nThey will be lost if you do not.",
+                ("Save", partial(self.save, partial(self.leave, then))),
+                ("Don't save", then),
+            )
 
     def save(self, then: Action | None = None) -> None:
-        if self._controller.project.path:
+        if self.saving:  # perhaps under a new name
+            self._after_saving.append(partial(self.save, then))
+        elif self._controller.project.path:
             self._write(None, then)
         else:
             self.save_as(then)
@@ -126,14 +132,19 @@ class Files(QObject):
         )
 
     def _load(self, doing: str, read: Callable[[], Project], copy: Copy | None = None) -> None:
-        given_up = state_of(self._controller.project)
+        given_up, saves = state_of(self._controller.project), self._saves
+
+        def take(project: Project) -> None:
+            if self._saves == saves:
+                self._take(project, copy)
+            else:  # perhaps to the very file that was read
+                self._load(doing, read, copy)
 
         def show(project: Project) -> None:
-            take = partial(self._take, project, copy)
-            if state_of(self._controller.project) == given_up:
-                take()
+            if state_of(self._controller.project) == given_up and not self.saving:
+                take(project)
             else:  # there has been more work while the file was read
-                self.leave(take)
+                self.leave(partial(take, project))
 
         self._controller.errand(doing, read, show)
 
@@ -146,33 +157,37 @@ class Files(QObject):
             self._controller.failed.emit(problem)
 
     def _write(self, path: Path | None, then: Action | None, overwrite: bool = False) -> None:
+        """One at a time. What was asked for meanwhile follows, unless the save fails."""
+        if self.saving:
+            self._after_saving.append(partial(self._write, path, then, overwrite))
+            return
         write = self._controller.project.prepare_save(path, overwrite=overwrite)
 
-        def attempt() -> Path | OutputError:
+        def attempt() -> Path | WouldOverwrite | str:
             try:
                 return write()
-            except OutputError as error:
+            except WouldOverwrite as error:
                 return error
+            except Exception as error:
+                return explain(error)
 
-        def finish(outcome: Path | OutputError) -> None:
+        def finish(outcome: Path | WouldOverwrite | str) -> None:
+            waiting, self._after_saving, self.saving = self._after_saving, [], False
             elsewhere = ("Save as…", partial(self.save_as, then))
             if isinstance(outcome, WouldOverwrite):
                 text = f"{outcome.reason}\n\nReplacing it loses what it holds now."
-                ask(
-                    self._window,
-                    text,
-                    elsewhere,
-                    ("Replace", lambda: self._write(path, then, True)),
-                )
-            elif isinstance(outcome, OutputError):
+                replace = ("Replace", partial(self._write, path, then, True))
+                ask(self._window, text, elsewhere, replace)
+            elif isinstance(outcome, str):
                 text = f"The project was not saved. Your work is still open.\n\n{outcome}"
                 ask(self._window, text, elsewhere)
             else:
                 self._remember(outcome)
                 self._controller.edited.emit()
-                if then:
-                    then()
+                for action in filter(None, (then, *waiting)):
+                    action()
 
+        self.saving, self._saves = True, self._saves + 1
         self._controller.errand("Saving", attempt, finish, can_cancel=False)
 
     def _remember(self, path: Path) -> None:

@@ -121,7 +121,7 @@ class Window(QMainWindow):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.controller.project.modified and not self._leaving:
+        if (self.controller.project.modified or self.files.saving) and not self._leaving:
             event.ignore()
             self.files.leave(self._leave)
             return

@@ -2,12 +2,13 @@ import errno
 import os
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 
 import pytest
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
-from choicescope import open_project
+from choicescope import Project, open_project
 from choicescope_desktop import recovery
 from desktop import toy
 from project import samples
@@ -137,6 +138,7 @@ def test_a_copy_lasts_while_work_is_unsaved_and_is_no_other_windows(app, saved, 
 
 CRASHING = """
 import sys
+import threading
 from choicescope_desktop import app, recovery
 
 def launch(application, launch=app.launch):
@@ -189,3 +191,53 @@ def test_opening_over_another_project_builds_one_page(app, saved):
     app.window.files.open_project(saved)
     app.settle()
     assert list(app.window.pages) == app.project.analyses[:1]
+
+
+@pytest.fixture
+def slow_disk(saved, monkeypatch):
+    """Saves wait until it is set."""
+    ready, write = threading.Event(), Project._write
+    monkeypatch.setattr(Project, "_write", lambda *given: ready.wait(60) and write(*given))
+    yield ready
+    ready.set()
+
+
+def test_a_project_reopened_during_its_own_save_asks_nothing(app, saved, slow_disk):
+    app.controller.rename(app.item, "Renamed")
+    app.menus.save.trigger()
+    before = app.project
+    app.window.files.open_project(saved)
+    assert not app.shown(QMessageBox)
+    slow_disk.set()
+    app.settle()
+    assert app.project is not before and app.item.name == "Renamed"
+    app.menus.save.trigger()
+    app.settle()
+    assert not app.shown(QMessageBox)
+
+
+def test_a_project_saved_while_it_is_reopened_is_read_again(app, saved, slow_disk):
+    app.controller.rename(app.item, "Renamed")
+    app.window.files.open_project(saved)
+    app.answer("Don't save")
+    app.menus.save.trigger()
+    app.until(lambda: len(app.controller.errands) == 1)
+    slow_disk.set()
+    app.settle()
+    assert app.item.name == "Renamed" and app.project.stamp == open_project(saved).stamp
+
+
+def test_save_follows_a_save_as_that_is_under_way(app, saved, slow_disk):
+    app.window.files._write(other := saved.with_stem("other"), None)
+    app.controller.rename(app.item, "Renamed")
+    app.menus.save.trigger()
+    slow_disk.set()
+    app.settle()
+    assert [open_project(path).analyses[0].name for path in (saved, other)] == ["Toy", "Renamed"]
+
+
+def test_closing_waits_to_see_a_save_succeed(app, saved, slow_disk):
+    app.window.files._write(saved / "inside a file", None)
+    app.window.close()
+    slow_disk.set()
+    assert "not saved" in app.answer("Cancel") and app.window.isVisible()
