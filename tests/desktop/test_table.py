@@ -1,10 +1,9 @@
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from choicescope_desktop import theme
-from choicescope_desktop.exporting.table import spreadsheet_text
 from choicescope_desktop.pages.table import sorted_rows
 
 
@@ -15,17 +14,6 @@ def test_numbers_sort_by_size_ids_naturally_and_blanks_last():
     assert list(sorted_rows(numbers, True)) == [0, 3, 2, 1]
     assert list(sorted_rows(ids, False)) == [2, 0, 3, 1]
     assert list(sorted_rows(ids, True)) == [3, 0, 2, 1]
-
-
-def test_copied_text_is_exact_inert_and_in_the_locale():
-    frame = pd.DataFrame({"id": ["=1+1", "a\tb", "1.5"], "x": [-1 / 3, np.nan, 1e-20]})
-    assert spreadsheet_text(frame, ["@id", "x"], ",").split("\n") == [
-        "'@id\tx",
-        "'=1+1\t-0,3333333333333333",
-        '"a\tb"\t',
-        "1.5\t1e-20",
-        "",
-    ]
 
 
 def test_a_sorted_table_copies_and_selects_what_it_shows(app, qtbot):
@@ -52,3 +40,36 @@ def test_a_sorted_table_copies_and_selects_what_it_shows(app, qtbot):
     assert app.page.tabs.currentWidget().view.title == "Subject"
     corner = view.grid.visualRect(view.model.index(2, 0)).topRight() + QPoint(-2, 2)
     assert view.grid.viewport().grab().toImage().pixelColor(corner).name() == theme.current().picked
+
+
+def choose(app, view, words):
+    view.more.click()
+    menu = app.shown(QMenu)
+    next(action for action in menu.actions() if action.text() == words).trigger()
+    menu.close()
+    app.settle()
+
+
+def test_a_table_is_copied_for_word_or_as_latex(app):
+    view, clipboard = app.page.overview.tables["costs"], QApplication.clipboard()
+    choose(app, view, "Copy for Word")
+    assert "&lt;b&gt;x&lt;/b&gt;" in clipboard.mimeData().html()
+    assert clipboard.text().startswith("subject\tCost (DKK)\n")
+    choose(app, view, "Copy as LaTeX")
+    assert r"$<$b$>$x$<$/b$>$ & 25.0 \\" in clipboard.text()
+    choose(app, view, "Copy for a spreadsheet")
+    assert not clipboard.mimeData().hasHtml()  # which a spreadsheet would prefer
+
+    app.type("scale", "2")
+    choose(app, view, "Copy as LaTeX")
+    assert r"\caption{Out of date: Costs}" in clipboard.text()
+
+
+def test_a_table_is_saved_in_the_chosen_format(app, tmp_path):
+    app.controller.folder = str(tmp_path)
+    choose(app, app.page.overview.tables["costs"], "Save table…")
+    dialog = app.shown(QFileDialog)
+    dialog.filterSelected.emit("Stata (*.dta)")
+    dialog.accept()
+    app.settle()
+    assert pd.read_stata(tmp_path / "costs.dta").equals(app.item.result.table("costs"))

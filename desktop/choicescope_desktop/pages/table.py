@@ -1,30 +1,31 @@
-"""Tables that sort, show the selection, and copy to a spreadsheet."""
+"""Tables that sort, show the selection, and can be copied or saved."""
 
 import textwrap
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QLocale,
     QModelIndex,
     QPersistentModelIndex,
+    QPoint,
     Qt,
     Signal,
 )
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QTableView, QWidget
+from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
 from choicescope.arrays import Ints
 from choicescope.importing.tables import natural_order
 from choicescope.reporting.stale import MARK, mark_frame
-from choicescope.results import Selection, Table
-from choicescope.wording import counted
+from choicescope.results import Column, Selection, Table
 from choicescope_desktop import theme
 from choicescope_desktop.controller import Controller
-from choicescope_desktop.exporting.table import spreadsheet_text
+from choicescope_desktop.exporting.table import COPIES, copy_table, export_table
 from choicescope_desktop.selection import matching
 from choicescope_desktop.widgets import button, column, label, row, say, tip
 
@@ -149,6 +150,8 @@ class TableView(QWidget):
         self.model: TableModel | None = None
         self.title, self.notes = label(scale=1.15, bold=True), label(role="muted")
         self.copy = button("Copy table", lambda: self._copy(whole=True), "link")
+        self.copy.setToolTip("For a spreadsheet, at full precision")
+        self.more = button("Word, LaTeX, file…", self._offer, "link")
         self.grid = grid = Grid(wordWrap=False, showGrid=False)
         grid.setAlternatingRowColors(True)
         grid.setTabKeyNavigation(False)
@@ -161,11 +164,13 @@ class TableView(QWidget):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
         grid.copying.connect(self._copy)
+        grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        grid.customContextMenuRequested.connect(self._offer_selection)
         grid.clicked.connect(self._click)
         grid.entered_row.connect(self._pick)
         grid.horizontalScrollBar().rangeChanged.connect(self._fit_height)
         layout = column(self)
-        layout.addLayout(row(self.title, self.copy))
+        layout.addLayout(row(self.title, self.copy, self.more))
         layout.addWidget(grid)
         layout.addWidget(self.notes)
 
@@ -241,25 +246,44 @@ class TableView(QWidget):
             range(min(b.left() for b in blocks), max(b.right() for b in blocks) + 1),
         )
 
-    def _copy(self, whole: bool = False) -> None:
+    def _offer(self) -> None:
+        self._menu(whole=True).popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
+
+    def _offer_selection(self, place: QPoint) -> None:
+        one_cell = [len(part) for part in self._selected()] == [1, 1]  # as a right click selects
+        self._menu(whole=one_cell).popup(self.grid.viewport().mapToGlobal(place))
+
+    def _menu(self, whole: bool) -> QMenu:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for kind, words in COPIES.items():
+            menu.addAction(words, partial(self._copy, whole, kind))
+        menu.addSeparator()
+        menu.addAction("Save table…", self._save)
+        return menu
+
+    def _shown(self, whole: bool) -> Callable[[], Table] | None:
+        """The table as it is sorted, or its selected part, to be made on any thread."""
         if not (model := self.model):
-            return
+            return None
         everything = (range(len(model.rows)), range(len(model.columns)))
         rows, columns = everything if whole else self._selected() or everything
-        frame, order = model.table.frame, model.rows
-        headings = [model.columns[place].heading for place in columns]
-        point = QLocale().decimalPoint()  # a spreadsheet reads pasted numbers by the locale
-        stale = self._out_of_date()
+        table, order, stale = model.table, model.rows, self._out_of_date()
 
-        def write() -> str:
-            cells = frame.iloc[order[rows], list(columns)]
-            if stale:
-                return spreadsheet_text(mark_frame(cells), [*headings, MARK], point)
-            return spreadsheet_text(cells, headings, point)
+        def make() -> Table:
+            cells = table.frame.iloc[order[rows], list(columns)]
+            if not stale:
+                return replace(table, frame=cells)
+            cells = mark_frame(cells)
+            labels = {**table.columns, cells.columns[-1]: Column(MARK)}
+            return replace(table, title=f"{MARK}: {table.title}", frame=cells, columns=labels)
 
-        def hand_over(text: str) -> None:
-            QApplication.clipboard().setText(text)
-            controller.succeeded.emit(f"Copied {counted(len(rows), 'row')}, with headings.")
+        return make
 
-        controller = self._controller
-        controller.errand("Copying", write, hand_over)
+    def _copy(self, whole: bool = False, kind: str = "spreadsheet") -> None:
+        if make := self._shown(whole):
+            copy_table(self._controller, make, kind)
+
+    def _save(self) -> None:
+        if make := self._shown(whole=True):
+            export_table(self, self._controller, self._table.name, make)

@@ -3,8 +3,9 @@
 import os
 import re
 import shutil
+import unicodedata
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -61,6 +62,26 @@ def folder_name(text: str) -> str:
     name = re.sub(r"\W+", "-", text).encode()[:120].decode(errors="ignore").strip("-")
     reserved = re.fullmatch(r"con|prn|aux|nul|(com|lpt)[0-9¹²³]|", name, re.IGNORECASE)
     return f"{name}-result".lstrip("-") if reserved else name
+
+
+def distinct(
+    names: Iterable[str], between: str = "-", longest: int = 200, taken: Iterable[str] = ()
+) -> list[str]:
+    """The names, numbered where they would be one to a disk that ignores case and accents' form."""
+
+    def key(name: str) -> str:
+        return unicodedata.normalize("NFKC", name).casefold()
+
+    seen, found = set(map(key, taken)), []
+    for wanted in names:
+        name, number = wanted[:longest], 1
+        while key(name) in seen:
+            number += 1
+            end = f"{between}{number}"
+            name = wanted[: longest - len(end)] + end
+        seen.add(key(name))
+        found.append(name)
+    return found
 
 
 def _flush_folder(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""A table as a journal prints it. LaTeX, Word, the clipboard and the reports all set these cells."""
+"""A table as a journal prints it: the cells that LaTeX, Word, the clipboard and reports set."""
 
 import math
 import re

@@ -49,12 +49,18 @@ def save_table(
         raise OutputError(
             f"{path.name} does not end in a format for tables. "
             f"Use one of: {', '.join(f'.{known}' for known in TABLE_FORMATS)}."
+            + " The path comes before the table's name."
+            * ("." in str(name))
         )
     kind, tables = TABLE_FORMATS[suffix], _chosen(source, name, path)
     if len(tables) > 1 and not kind.several:
         names = ", ".join(table.name for table in tables)
         raise OutputError(f"A {kind.title} file holds one table. Name one of: {names}.")
-    content = import_module(f"choicescope.reporting.{kind.module}").render(tables)
+    try:
+        content = import_module(f"choicescope.reporting.{kind.module}").render(tables)
+    except UnicodeEncodeError as error:
+        sign = ascii(error.object[error.start])
+        raise OutputError(f"The table has the character {sign}, which no file can hold.") from None
     with replacing(path) as file:
         file.write(content)
     return path
@@ -62,7 +68,7 @@ def save_table(
 
 def _chosen(source: Page | Table | pd.DataFrame, name: str | None, path: Path) -> Sequence[Table]:
     if isinstance(source, pd.DataFrame):
-        return [Table(name or path.stem, name or path.stem, source)]
+        return [Table(name or path.stem, name or path.stem, _flat(source))]
     if isinstance(source, Table):
         return [source]
     if not isinstance(source, Page):
@@ -74,6 +80,18 @@ def _chosen(source: Page | Table | pd.DataFrame, name: str | None, path: Path) -
         return found
     names = ", ".join(table.name for table in source.tables)
     raise OutputError(f"There is no table {name!r}. The tables are: {names}.")
+
+
+def _flat(frame: pd.DataFrame) -> pd.DataFrame:
+    """With one line of names, and with its index as columns unless that only numbers the rows."""
+    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+        frame = frame.reset_index(allow_duplicates=True)
+    parts = (name if isinstance(name, tuple) else (name,) for name in frame.columns)
+    names = pd.Index([" ".join(map(str, name)).strip() for name in parts])
+    if names.has_duplicates:
+        repeated = names[names.duplicated()][0]
+        raise OutputError(f"The frame has more than one column named {repeated}. Rename one.")
+    return frame.set_axis(names, axis=1)
 
 
 def inert_text(text: str) -> str:
