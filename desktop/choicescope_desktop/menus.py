@@ -15,9 +15,9 @@ from choicescope.analyses.catalogue import ENTRIES
 from choicescope.project import AnalysisItem, Item
 from choicescope_desktop.dialogs import ask_name
 from choicescope_desktop.live import Live
+from choicescope_desktop.manual.context import KEYS, Help
 from choicescope_desktop.memory import recent_projects
 from choicescope_desktop.start import TAGLINE, icon
-from choicescope_desktop.system import show_manual
 from choicescope_desktop.widgets import literal
 
 if TYPE_CHECKING:
@@ -38,10 +38,7 @@ class Menus:
         view.addSeparator()
         for place, pane in enumerate(("&project", "&result", "s&ettings")):
             _action(view, f"Go to {pane}", partial(window.focus_pane, place), f"Ctrl+{place + 1}")
-        manual = bar.addMenu("&Help")
-        _action(manual, "Show the &manual's folder", show_manual)
-        about = _action(manual, "&About Choicescope", self._about)
-        about.setMenuRole(QAction.MenuRole.AboutRole)
+        self._help(bar.addMenu("&Help"))
 
         self.context = QMenu(window)
         self.context.addActions([self.run, self.cancel, self.add.menuAction()])
@@ -94,6 +91,15 @@ class Menus:
         menu.addSeparator()
         self.add, self.compare = menu.addMenu("&Add analysis"), menu.addMenu("Compare &with")
         self.compare.aboutToShow.connect(self._list_comparable)
+
+    def _help(self, menu: QMenu) -> None:
+        self.help = Help(self._window)
+        explain = _action(menu, "&Help for this page", self.help.explain)
+        explain.setShortcuts([QKeySequence(key) for key in KEYS])
+        _action(menu, "&Manual and tutorials", partial(self.help.show, "README.md"))
+        _action(menu, "&Search the manual…", self.help.search, "Shift+F1")
+        menu.addSeparator()
+        _action(menu, "&About Choicescope", self._about).setMenuRole(QAction.MenuRole.AboutRole)
 
     def follow_item(self) -> None:
         item = self._window.item

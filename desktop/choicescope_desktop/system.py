@@ -1,13 +1,11 @@
-"""Fitting in with the operating system: Finder's open event, a Mac's keys, the manual's folder."""
+"""Fitting in with the operating system: Finder's open event, and a Mac's keys."""
 
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QTimer, QUrl, Signal
-from PySide6.QtGui import QAction, QDesktopServices, QFileOpenEvent, QKeySequence
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QAction, QFileOpenEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
-
-from choicescope_resources import resource
 
 
 class Application(QApplication):
@@ -45,13 +43,3 @@ def add_mac_keys(window: QMainWindow, remove: QAction) -> None:
     window.menuBar().insertMenu(window.menuBar().actions()[-1], menu)
     # A MacBook has no forward Delete key.
     remove.setShortcuts([QKeySequence("Ctrl+Backspace"), *remove.shortcuts()])
-
-
-def manual_folder() -> Path:
-    """An installer puts the pages among the resources. A clone has them at its top."""
-    shipped = resource("docs")
-    return shipped if shipped.is_dir() else resource().parents[1] / "docs"
-
-
-def show_manual() -> None:
-    QDesktopServices.openUrl(QUrl.fromLocalFile(manual_folder()))

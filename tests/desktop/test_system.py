@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from PySide6.QtGui import QDesktopServices, QKeySequence
+from PySide6.QtGui import QKeySequence
 
 from choicescope import Project
 from choicescope_desktop import system
@@ -39,11 +39,3 @@ def test_a_macs_keys(empty):
     assert QKeySequence("Ctrl+Backspace") in empty.menus.remove.shortcuts()
     own.menu().actions()[-1].trigger()
     assert not window.isVisible()
-
-
-def test_help_shows_the_manuals_folder(monkeypatch):
-    opened = []
-    monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)
-    system.show_manual()
-    assert opened[0].isLocalFile()
-    assert (system.manual_folder() / "window.md").is_file()
