@@ -2,14 +2,23 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QFileDialog,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from choicescope.settings import Setting
 from choicescope.wording import listed
 from choicescope_desktop.controller import Controller
+from choicescope_desktop.importer import TABLES
 from choicescope_desktop.live import Live
 from choicescope_desktop.widgets import Choice, Scroller, button, column, label, row, say, tip
 
@@ -21,6 +30,7 @@ class Field(QWidget):
 
     edited = Signal(str)
     entered = Signal()
+    file_wanted = Signal()
 
     def __init__(self, declared: Setting) -> None:
         super().__init__()
@@ -33,6 +43,10 @@ class Field(QWidget):
         title = label(declared.label, bold=True)
         if isinstance(self.editor, QCheckBox):
             layout.addLayout(row(title, self.editor))
+        elif declared.table:
+            self.from_file = button("From a file…", self.file_wanted.emit, "link")
+            layout.addLayout(row(title, self.from_file))
+            layout.addWidget(self.editor)
         else:
             layout.addWidget(title)
             layout.addWidget(self.editor)
@@ -40,7 +54,14 @@ class Field(QWidget):
         if declared.help:
             layout.addWidget(label(declared.help, "muted", 0.92))
 
-    def _editor(self) -> QCheckBox | Choice | QLineEdit:
+    def _editor(self) -> QCheckBox | Choice | QLineEdit | QPlainTextEdit:
+        if self.declared.table:
+            table = QPlainTextEdit(placeholderText="Type or paste rows", tabChangesFocus=True)
+            table.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+            table.setTabStopDistance(self.fontMetrics().horizontalAdvance("0" * 7))
+            table.setFixedHeight(6 * self.fontMetrics().lineSpacing())
+            table.textChanged.connect(lambda: self.edited.emit(table.toPlainText()))
+            return table
         if self.declared.annotation is bool:
             box = QCheckBox()
             box.toggled.connect(lambda on: self.edited.emit(self.declared.text(on)))
@@ -64,6 +85,9 @@ class Field(QWidget):
             elif isinstance(self.editor, Choice):
                 self.editor.setCurrentIndex(self.editor.findData(text))
                 self.editor.setToolTip(tip(self.editor.currentText()))
+            elif isinstance(self.editor, QPlainTextEdit):
+                if self.editor.toPlainText() != text:
+                    self.editor.setPlainText(text)
             elif self.editor.text() != text:
                 self.editor.setText(text)
         # Under its own label, the message need not name the setting.
@@ -126,6 +150,7 @@ class SettingsForm(QWidget):
             field = self.fields[declared.name] = Field(declared)
             field.edited.connect(partial(controller.edit, live, declared.name))
             field.entered.connect(partial(controller.run, live))
+            field.file_wanted.connect(partial(self._choose_file, declared))
             field.editor.installEventFilter(self)
             self._column.insertWidget(1 + place + declared.rare, field)
             if declared.rare:
@@ -134,10 +159,24 @@ class SettingsForm(QWidget):
             else:
                 self.setTabOrder(self.more, field.editor)
                 self.setTabOrder(field.editor, self.more)
+            if declared.table:
+                self.setTabOrder(field.editor, field.from_file)
             if not place:
                 self.setFocusProxy(field.editor)
             if place % AT_A_TIME == 0:
                 yield
+
+    def _choose_file(self, declared: Setting) -> None:
+        controller, live = self._controller, self._live
+
+        def take(text: str) -> None:
+            if live.item in controller.project:
+                controller.project.history.end_series()
+                controller.edit(live, declared.name, text)
+
+        if name := QFileDialog.getOpenFileName(self, declared.label, controller.folder, TABLES)[0]:
+            path = Path(name)
+            controller.errand(f"Reading {path.name}", partial(declared.clean, path), take)
 
     def _fold(self) -> None:
         """What unfolds would otherwise lie out of sight, on a laptop's screen."""
@@ -161,9 +200,9 @@ class SettingsForm(QWidget):
     def refresh(self) -> None:
         values, errors = self._live.read()
         unfolded = self.more.isChecked()
-        rare = []
+        source, rare = self._live.item.source, []
         for name, declared in self._live.declared.items():
-            applies = declared.applies(values)
+            applies = declared.applies(values, source.data.kind if source else None)
             if field := self.fields.get(name):
                 field.set(self._live.text(name), errors.get(name, ""))
                 field.setVisible(applies and (unfolded or not declared.rare or name in errors))

@@ -13,6 +13,7 @@ from choicescope.errors import SettingsError
 Value = TypeVar("Value")
 
 MOST_VALUES = 200
+MOST_CHARACTERS = 2_000_000  # of a table
 _annotations: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
@@ -26,6 +27,8 @@ def setting(
     options: Mapping[str, str] | None = None,
     when: tuple[str, tuple[Any, ...]] | None = None,
     rare: bool = False,
+    table: Callable[[Any], str] | None = None,
+    kinds: tuple[str, ...] = (),
 ) -> Value:
     """A field of a `Settings` class. See `Setting` for the arguments."""
     declared = {
@@ -36,6 +39,8 @@ def setting(
         "options": options,
         "when": when,
         "rare": rare,
+        "table": table,
+        "kinds": kinds,
     }
     return field(default=default, metadata=declared)
 
@@ -44,8 +49,8 @@ def setting(
 class Setting:
     """One declared setting.
 
-    Its annotation is `bool`, `int`, `float`, `str`, `tuple[float, ...]` (a list) or
-    `tuple[float, float]` (a range, lowest first).
+    Its annotation is `bool`, `int`, `float`, `str`, `tuple[float, ...]` or `tuple[int, ...]` (a
+    list) or `tuple[float, float]` (a range, lowest first).
     """
 
     name: str
@@ -58,6 +63,10 @@ class Setting:
     options: Mapping[str, str] | None  # each allowed value, and how the window words it
     when: tuple[str, tuple[Any, ...]] | None  # applies only while that setting has such a value
     rare: bool  # folded away in the form
+    # Makes the setting a table: text of many lines. A path or a data frame given in its place is
+    # turned into text by this function, so that settings never depend on a file.
+    table: Callable[[Any], str] | None = None
+    kinds: tuple[str, ...] = ()  # the kinds of data that it applies to; empty is all
 
     @property
     def is_sequence(self) -> bool:
@@ -67,8 +76,9 @@ class Setting:
     def is_range(self) -> bool:
         return get_args(self.annotation) == (float, float)
 
-    def applies(self, values: Mapping[str, Any]) -> bool:
-        return self.when is None or values[self.when[0]] in self.when[1]
+    def applies(self, values: Mapping[str, Any], kind: str | None = None) -> bool:
+        suited = not self.kinds or kind is None or kind in self.kinds
+        return suited and (self.when is None or values[self.when[0]] in self.when[1])
 
     def text(self, value: Any) -> str:
         """The value as `clean` reads it back."""
@@ -82,6 +92,11 @@ class Setting:
         """The value in its declared type, from Python or as typed, or a `SettingsError`."""
         if self.is_sequence:
             return self._sequence(value)
+        if self.table:
+            text = value if isinstance(value, str) else self.table(value)
+            if len(text) > MOST_CHARACTERS:
+                raise self._error(f"must be at most {MOST_CHARACTERS:,} characters long")
+            return text if text.strip() else ""  # a tab at either end is an empty cell
         if self.annotation is bool:
             answers = {"yes": True, "true": True, "no": False, "false": False}
             if str(value).lower() not in answers:
@@ -112,14 +127,15 @@ class Setting:
             amount = math.nan
         if not math.isfinite(amount):
             raise self._error(f"must be a number, with a point for decimals, not {value!r}")
-        if self.annotation is int and not amount.is_integer():
+        whole = int in (self.annotation, *get_args(self.annotation))
+        if whole and not amount.is_integer():
             raise self._error(f"must be a whole number, not {value}")
         low, high = self.within or (-math.inf, math.inf)
         if self.exclusive and not low < amount < high:
             raise self._error(f"must be above {low:,.15g} and below {high:,.15g}, not {value}")
         if not low <= amount <= high:
             raise self._error(f"must be from {low:,.15g} to {high:,.15g}, not {value}")
-        return int(amount) if self.annotation is int else amount
+        return int(amount) if whole else amount
 
     def _error(self, problem: str) -> SettingsError:
         return SettingsError(f"{self.label} ({self.name}) {problem}.")

@@ -122,15 +122,17 @@ def test_a_tidy_file_keeps_its_bytes_notes_and_row_numbers(path):
 
 
 def few_draws(settings):
-    names = {item.name for item in settings.declared()} & {"bootstrap", "draws"}
-    return replace(settings, **dict.fromkeys(names, 5))
+    names = {item.name for item in settings.declared()}
+    few = {"bootstrap": 5, "draws": 5, "pool": 100, "replications": 20, "subjects": (10, 20)}
+    return replace(settings, **{name: few[name] for name in names & few.keys()})
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.command)
 def test_every_analysis_is_stored_and_reproduced(entry, tmp_path):
     analysis, project = entry.load(), Project()
     if entry.takes is None:
-        project.add_analysis(entry.command)
+        settings = analysis.settings()
+        project.add_analysis(entry.command, None, few_draws(settings) if entry.plans else settings)
     else:
         lender = next(e for e in (entry, *ENTRIES) if e.takes == entry.takes and e.examples)
         data = project.add_data(next(iter(lender.load().examples.values())).data())

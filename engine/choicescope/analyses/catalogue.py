@@ -14,10 +14,11 @@ class Entry:
     command: str  # also its module here, with _ for -, which defines ANALYSIS
     title: str
     summary: str
-    takes: str | None  # the kind of data set, or None for a simulator
+    takes: str | None  # the kind of data set, or None for a simulator or a plan
     examples: Mapping[str, str] = field(default_factory=dict)  # each one's name and title
     also: tuple[str, ...] = ()  # other kinds that it takes, for which it is not offered first
     suits: Callable[[Any], bool] = lambda data: True  # whether to offer it for these very data
+    plans: bool = False  # it takes no data, and unlike a simulator it makes none
 
     @property
     def kinds(self) -> tuple[str | None, ...]:
@@ -51,6 +52,20 @@ ENTRIES = (
         "Set costs under several models side by side, and classify each subject.",
         takes="lotteries",
         examples={"models": "Comparing models: 120 simulated subjects, EUT or RDU"},
+    ),
+    Entry(
+        "pooled",
+        "Pooled estimation",
+        "Fit one model to all choices, with covariates and errors clustered by subject.",
+        takes="lotteries",
+        examples={"pooled": "Pooled estimation: simulated subjects with a treatment"},
+    ),
+    Entry(
+        "hierarchical",
+        "Hierarchical estimation",
+        "Fit the population, and let it sharpen each subject's parameters and costs.",
+        takes="lotteries",
+        examples={"hierarchical": "Hierarchical costs: 218 simulated subjects, 20 choices each"},
     ),
     Entry(
         "simulate",
@@ -95,6 +110,20 @@ ENTRIES = (
         "Simulate menus and price lists",
         "Draw choices from ordered types: on a line, from discrete menus, or in lottery tasks.",
         takes=None,
+    ),
+    Entry(
+        "plan",
+        "Plan a lottery study",
+        "See how well a battery recovers preferences and costs, and a treatment's power.",
+        takes=None,
+        plans=True,
+    ),
+    Entry(
+        "plan-orum",
+        "Plan a study of ordered types",
+        "See the size and power of the ORUM tests on a set of menus, and a treatment's power.",
+        takes=None,
+        plans=True,
     ),
 )
 CATALOGUE = {entry.command: entry for entry in ENTRIES}

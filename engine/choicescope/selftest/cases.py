@@ -1,6 +1,7 @@
 """A small run of every analysis in the catalogue, cut from its examples."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -64,9 +65,11 @@ def fewer_subjects(data: DataSet) -> DataSet:
 
 
 def smaller_counts(settings: Settings) -> Settings:
-    cut = {}
+    cut: dict[str, Any] = {}
     for item in settings.declared():
-        if item.annotation is int:
+        if item.annotation == tuple[int, ...]:  # sizes to try, of which the first will do
+            cut[item.name] = getattr(settings, item.name)[:1]
+        elif item.annotation is int:
             least = int(item.within[0]) + item.exclusive if item.within else 0
             cut[item.name] = min(getattr(settings, item.name), max(least, MOST_OF_A_COUNT))
     return replace(settings, **cut)

@@ -14,15 +14,25 @@ from choicescope_resources import resource
 class Design:
     """Pairs as subjects see them: prizes and probabilities by [pair, side, slot]."""
 
-    def __init__(self, prizes: Floats, probabilities: Floats) -> None:
+    def __init__(self, prizes: Floats, probabilities: Floats, wealth: float = 0.0) -> None:
         self.prizes, self.probabilities = prizes, probabilities
         pairs, self.pair, self.swapped = canonical_pairs(prizes, probabilities)
-        self.battery = Battery(pairs)
+        self.battery = Battery(pairs, wealth)
         self.repeats = np.bincount(self.pair)
+
+    @property
+    def average_prize(self) -> float:
+        """A loss counts by its size."""
+        return float((np.abs(self.prizes) * self.probabilities).sum(axis=2).mean())
+
+    def spread(self, pairs: int) -> "Design":
+        """So many pairs, taken evenly. Past the design's own number, they repeat."""
+        rows = np.arange(pairs) * len(self.prizes) // pairs
+        return Design(self.prizes[rows], self.probabilities[rows], self.battery.wealth)
 
     def mu_for(self, model: Model, point: Floats, money: Floats) -> Floats:
         """The mu that equals the utility of `money`, on top of the design's average prize."""
-        average = float((self.prizes * self.probabilities).sum(axis=2).mean())
+        average = self.average_prize + self.battery.wealth
         preferences = model.tastes(point)
         u = model.utility.values(average + np.array([[-0.005], [0.005]]) * average, *preferences)[0]
         return np.asarray(money * (u[1] - u[0]) / (0.01 * average))
@@ -51,9 +61,8 @@ def danish_design(pairs: int = 60) -> Design:
     Other numbers of pairs are spread evenly over it, and so repeat beyond 60.
     """
     table = pd.read_csv(resource("designs", "danish-battery.csv"))
-    rows = np.arange(pairs) * len(table) // pairs
     prizes, probabilities = (
         np.stack([table.filter(regex=f"^{side}{part}").to_numpy(float) for side in "LR"], axis=1)
         for part in "ap"
     )
-    return Design(prizes[rows], probabilities[rows])
+    return Design(prizes, probabilities).spread(pairs)

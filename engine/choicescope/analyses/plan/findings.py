@@ -1,0 +1,128 @@
+"""The plan in words: what it found, what to doubt, and how it was made."""
+
+import pandas as pd
+
+from choicescope.analyses import references as works
+from choicescope.analyses.model_methods import model_methods
+from choicescope.analyses.paragraph import Paragraph, all_of, exact
+from choicescope.analyses.plan.pool import Study
+from choicescope.analyses.plan.power import needs_by_choices, percent, size_words
+from choicescope.analyses.plan.settings import PlanSettings
+from choicescope.analyses.welfare.findings import money
+from choicescope.analyses.welfare_covariates.groups import MEASURES
+from choicescope.results import Finding
+from choicescope.results.methods import Methods
+from choicescope.wording import counted, number
+
+POOL_TO_ARM = 4  # with a smaller pool than this many arms, its own chance decides the power
+FEW_SOUND = 0.8
+
+
+def treatment(settings: PlanSettings) -> str:
+    shift = f"{'raises' if settings.gamma_effect > 0 else 'lowers'} γ by"
+    return all_of(
+        [f"multiplies noise by {exact(settings.noise_effect)}"] * (settings.noise_effect != 1)
+        + [f"{shift} {exact(abs(settings.gamma_effect))}"] * (settings.gamma_effect != 0)
+    )
+
+
+def on_power(power: pd.DataFrame, settings: PlanSettings) -> list[str]:
+    """The measure with the more power leads."""
+    said = []
+    means = power.groupby("test")["power"].mean().dropna().sort_values(ascending=False)
+    for test in map(str, means.index):
+        needs = needs_by_choices(power, test, settings.target, "subjects an arm", "choice")
+        opening = "Comparing" if said else f"If a treatment {treatment(settings)}, then comparing"
+        said.append(f"{opening} {test.upper()} at {settings.target:.0%} power needs {needs}.")
+    sizes = all_of(
+        f"{size_words(power[power['test'] == x])} of studies for {x.upper()}" for x in MEASURES
+    )
+    return [
+        *(said or ["The treatment is set to have no effect, so there is no power to give."]),
+        f"Size: with no effect, the Mann-Whitney test at the {100 * settings.level:g}% level "
+        f"rejects in {sizes}. Each ± is a Monte Carlo standard error.",
+    ]
+
+
+def on_recovery(recovery: pd.DataFrame, settings: PlanSettings) -> list[str]:
+    said, counts = [], recovery["choices"].unique()
+    for choices in dict.fromkeys([counts[-1], counts[0]]):
+        rows = recovery[(recovery["choices"] == choices) & (recovery["estimator"] == "subject")]
+        error, ranks = (rows.set_index("quantity")[x] for x in ("median_error", "correlation"))
+        parts = [f"{number(error['gamma'], 2)} in γ"] * pd.notna(error["gamma"]) + [
+            f"{money(error['awc'], settings.analysis())} in AWC",
+            f"{number(error['rwc'], 2)} in RWC",
+        ]
+        text = f"With {choices} choices, a subject's own fit is typically off by {all_of(parts)}."
+        if pd.notna(ranks["awc"]):
+            text += f" Estimated and true AWC have a rank correlation of {ranks['awc']:.2f}."
+        said.append(text)
+    return said
+
+
+def describe(study: Study, subjects: int) -> str:
+    analysis, whole = study.settings.analysis(), study.whole
+    noise = money(whole.average_prize * study.settings.noise / 100, analysis)
+    return (
+        f"{study.name} has {counted(len(whole.pair), 'pair')}, and median noise on it is {noise}. "
+        f"{analysis.describe_model()}, both true and fitted, for {subjects:,} simulated subjects "
+        "an arm."
+    )
+
+
+def doubts(study: Study, statuses: pd.DataFrame, subjects: int) -> list[Finding]:
+    settings, size, said = study.settings, len(study.whole.pair), list(study.notes)
+    if repeating := [str(count) for count in study.designs if count > size]:
+        said.append(
+            f"With {all_of(repeating)} choices, the {size} pairs repeat. Each is answered afresh, "
+            "so the plan is too hopeful if people recall their answers."
+        )
+    sound = statuses[(statuses["status"] == "ok") & (statuses["share"] < FEW_SOUND)]
+    if len(sound):
+        shares = all_of(
+            f"{percent(value, error)} with {choices:.0f} choices"
+            for choices, value, error in sound[["choices", "share", "share_se"]].to_numpy()
+        )
+        said.append(f"Many fits would not be sound. The share with status ok is {shares}.")
+    if subjects == settings.pool < POOL_TO_ARM * settings.subjects[-1] and settings.treated:
+        said.append(
+            f"Arms of {settings.subjects[-1]:,} are drawn from only {settings.pool:,} simulated "
+            "subjects, so their power is rough. Raise Simulated subjects (pool)."
+        )
+    return [Finding(text, doubt=True) for text in said]
+
+
+def methods(study: Study, subjects: int, replications: int, seed: int) -> Methods:
+    settings, text = study.settings, Paragraph()
+    battery = f"a battery of {counted(len(study.whole.pair), 'pair')} of lotteries"
+    if not settings.pairs:
+        source = {"danish-battery": works.ALEKSEEV_2019, "holt-laury": works.HOLT_LAURY_2002}
+        battery += f" {text.cite(source[settings.battery])}"
+    logs = [("noise", f"{exact(settings.noise)}% of the average prize", settings.noise_sd)]
+    if settings.model != "eut":
+        logs += [(x, exact(getattr(settings, f"prelec_{x}")), settings.prelec_sd) for x in "ab"]
+    if settings.model == "cpt":
+        logs.append(("λ", exact(settings.loss_aversion), settings.loss_aversion_sd))
+    text.say(
+        f"We simulated {subjects:,} subjects making {all_of(map(str, study.designs))} choices, "
+        f"spread evenly over {battery}.",
+        model_methods(settings.analysis()),
+        f"In the population γ is normal, with mean {exact(settings.gamma)} and standard deviation "
+        f"{exact(settings.gamma_sd)}, and "
+        + all_of(
+            f"{name} is lognormal with median {median} and log standard deviation {exact(spread)}"
+            for name, median, spread in logs
+        )
+        + ". Parameters are drawn independently and held to their ranges. Noise is the money whose "
+        "utility, at the average prize, is μ.",
+        "Each subject was fitted by maximum likelihood, and given their absolute and relative "
+        f"welfare costs at α = {exact(settings.alpha)} {text.cite(works.ALEKSEEV_2019)}.",
+        f"The same subjects were simulated again under a treatment that {treatment(settings)}."
+        * settings.treated,
+        f"For each sample size we drew {replications:,} studies of two independent arms from the "
+        "fitted subjects, and compared their costs by a two-sided Mann-Whitney test at the "
+        f"{100 * settings.level:g}% level. For size, both arms were untreated.",
+        "The Monte Carlo errors of power count both the studies and the pool of subjects."
+        * settings.treated,
+    )
+    return text.close(seed)

@@ -1,0 +1,125 @@
+"""One large pool of simulated subjects, each fitted as the welfare analysis would fit them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from choicescope.analyses.plan.designs import naming_nobody, read_design, typed
+from choicescope.analyses.plan.replicating import task_job
+from choicescope.analyses.plan.settings import BATTERIES, MOST_CHOICES, PlanSettings
+from choicescope.analyses.welfare.inputs import prepare
+from choicescope.analyses.welfare.sample import fit_sample
+from choicescope.arrays import Floats
+from choicescope.data.lotteries import LotteryChoices
+from choicescope.errors import DataError
+from choicescope.estimation.identification import require_identified
+from choicescope.importing.sources import design_path
+from choicescope.jobs import Job
+from choicescope.simulation.lotteries import Design
+from choicescope.welfare.costs import Costs, find_stakes
+
+BLOCK = 100  # subjects in a task
+MOST_OUTCOMES = 20  # of a lottery
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """The battery, and what of it a subject answers with each number of choices."""
+
+    settings: PlanSettings
+    name: str
+    whole: Design
+    designs: dict[int, Design]
+    notes: tuple[str, ...]
+
+    def draw(
+        self, choices: int, treated: bool, count: int, random: np.random.Generator
+    ) -> tuple[LotteryChoices, dict[str, Floats]]:
+        """Subjects' choices, and their true parameters and costs.
+
+        Equal streams give the same people in either arm, with the same luck in each choice.
+        """
+        settings, design = self.settings, self.designs[choices]
+        model, normal = settings.analysis().choice_model(), random.standard_normal((5, count))
+        population = {
+            "gamma": settings.gamma
+            + settings.gamma_sd * normal[0]
+            + settings.gamma_effect * treated,
+            "prelec_a": settings.prelec_a * np.exp(settings.prelec_sd * normal[1]),
+            "prelec_b": settings.prelec_b * np.exp(settings.prelec_sd * normal[2]),
+            "loss_aversion": settings.loss_aversion * np.exp(settings.loss_aversion_sd * normal[3]),
+        }
+        truth = {x.name: population[x.name].clip(x.low, x.high) for x in model.parameters}
+        noise = settings.noise * np.exp(settings.noise_sd * normal[4])
+        noise *= settings.noise_effect**treated
+        mu = noise * self.mu_of_a_percent(model.point(design.battery, mu=1.0, **truth))
+        point = model.point(design.battery, mu=mu, **truth)
+        costs = find_stakes(model, design.battery, point, design.repeats).costs(
+            settings.analysis().rule()
+        )
+        made = design.choices(model, point, random.random((choices, count)).T)
+        return made, truth | {"noise": noise} | _by_name(costs)
+
+    def mu_of_a_percent(self, point: Floats) -> Floats:
+        """Of the whole battery's average prize, so that fewer choices leave people as they are."""
+        money = np.array(self.whole.average_prize / 100)
+        return self.whole.mu_for(self.settings.analysis().choice_model(), point, money)
+
+
+def lay_out(settings: PlanSettings) -> Study:
+    """Whatever is wrong with the battery is told before anything is simulated."""
+    own, analysis = bool(settings.pairs), settings.analysis()
+    source = typed(settings.pairs, "Your battery") if own else design_path(settings.battery)
+    pairs = read_design(source, ("lotteries",))
+    assert isinstance(pairs, LotteryChoices)
+    if len(pairs.right) > MOST_CHOICES or pairs.prizes.shape[2] > MOST_OUTCOMES:
+        raise DataError(
+            f"Your battery has {len(pairs.right):,} pairs of up to {pairs.prizes.shape[2]} "
+            f"outcomes. The limits are {MOST_CHOICES:,} pairs and {MOST_OUTCOMES} outcomes."
+        )
+    with naming_nobody():
+        prepare(replace(pairs, right=np.zeros_like(pairs.right)), analysis)
+    whole = Design(pairs.prizes, pairs.probabilities, analysis.wealth)
+    require_identified(analysis.choice_model(), [whole.battery])
+    counts = tuple(sorted({*settings.choices, *[len(pairs.right)] * own}))
+    settings.check_work(counts)
+    designs = {count: whole.spread(count) for count in counts}
+    for count, design in designs.items():
+        try:
+            require_identified(analysis.choice_model(), [design.battery])
+        except DataError as error:
+            raise DataError(f"{count} choices are too few (choices). {error}") from None
+    name = "Your battery" if own else BATTERIES[settings.battery]
+    return Study(settings, name, whole, designs, pairs.notes * own)
+
+
+def tasks(study: Study) -> list[tuple[int, int, bool]]:
+    """The first subject, the number of choices, and whether treated."""
+    return [
+        (first, choices, treated)
+        for first in range(0, study.settings.pool, BLOCK)
+        for choices in study.designs
+        for treated in (False, True)[: 1 + study.settings.treated]
+    ]
+
+
+def fit_block(study: Study, task: tuple[int, int, bool], job: Job) -> pd.DataFrame:
+    """A row a subject, with each quantity's estimate under its name, and `true_` before it."""
+    first, choices, treated = task
+    analysis, count = study.settings.analysis(), min(BLOCK, study.settings.pool - first)
+    made, truth = study.draw(choices, treated, count, job.random("pool", first))
+    sample = fit_sample(made, analysis, task_job(job))
+    fitted = {name: sample.estimates[name].to_numpy() for name in truth if name in sample.estimates}
+    with np.errstate(all="ignore"):
+        fitted["noise"] = sample.estimates["mu"].to_numpy() / study.mu_of_a_percent(sample.point)
+    return pd.DataFrame(
+        {"choices": choices, "treated": treated, "status": sample.estimates["status"]}
+        | fitted
+        | _by_name(sample.stakes.costs(analysis.rule()))
+        | {f"true_{name}": values for name, values in truth.items()}
+    )
+
+
+def _by_name(costs: Costs) -> dict[str, Floats]:
+    return {"ddor": costs.ddor, "awc": costs.awc[0], "rwc": costs.rwc[0]}

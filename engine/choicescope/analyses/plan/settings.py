@@ -1,0 +1,141 @@
+"""The settings of a plan for a study with pairs of lotteries."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from choicescope.analyses.plan.designs import design_text
+from choicescope.analyses.plan.power import PowerSettings
+from choicescope.analyses.welfare.settings import WelfareSettings
+from choicescope.errors import SettingsError
+from choicescope.preferences.choosing import MODELS
+from choicescope.settings import Settings, setting
+
+BATTERIES = {"danish-battery": "The Danish battery", "holt-laury": "Holt and Laury's list"}
+MOST_CHOICES = 1000  # of one subject
+MOST_SIMULATED = 50_000_000  # choices in all pools
+MOST_COMPARED = 200_000_000  # subjects in all simulated studies
+WEIGHTED, LOSSES = ("model", ("rdu", "cpt")), ("model", ("cpt",))
+
+
+@dataclass(frozen=True)
+class _Own(Settings):
+    pairs: str = setting(
+        "",
+        "Your own battery",
+        "A row a pair, under the names La1, Lp1, La2, Lp2, Ra1, Rp1 and so on: each side's "
+        "amounts and probabilities. Tidy data serve too.",
+        table=partial(design_text, kinds=("lotteries",)),
+    )
+    battery: str = setting(
+        "danish-battery", "Or a ready battery", options=BATTERIES, when=("pairs", ("",))
+    )
+    choices: tuple[int, ...] = setting(
+        (20, 40, 60),
+        "Choices a subject",
+        "Pairs are taken evenly from the battery. Your own is also tried whole.",
+        within=(2, MOST_CHOICES),
+    )
+    subjects: tuple[int, ...] = setting(
+        (25, 50, 100, 200, 300), "Subjects an arm", "The sizes to try.", within=(10, 5000)
+    )
+    noise_effect: float = setting(
+        1.5, "Treatment's effect on noise", "A factor: 1 is none.", within=(0.01, 100)
+    )
+    gamma_effect: float = setting(
+        0.0, "Treatment's effect on γ", "Added to it: 0 is none.", within=(-5, 5)
+    )
+    model: str = setting(
+        "eut",
+        "Model",
+        "Both true and fitted, with CRRA utility and logit noise. RDU and CPT take minutes.",
+        options=MODELS,
+    )
+    gamma: float = setting(0.5, "Mean risk aversion γ", "γ is normal.", within=(-5, 5))
+    gamma_sd: float = setting(0.3, "Spread of γ", "Its standard deviation.", within=(0, 2))
+    noise: float = setting(
+        4.0,
+        "Median noise, in % of the average prize",
+        "μ is the utility of this much money, at that prize.",
+        within=(0.01, 1000),
+    )
+    noise_sd: float = setting(
+        0.6, "Spread of noise", "The standard deviation of its log.", within=(0, 3)
+    )
+    prelec_a: float = setting(
+        0.7, "Median Prelec a", "Below 1 is an inverse S.", within=(0.1, 10), when=WEIGHTED
+    )
+    prelec_b: float = setting(
+        1.0, "Median Prelec b", "Above 1 is pessimism.", within=(0.1, 10), when=WEIGHTED
+    )
+    prelec_sd: float = setting(
+        0.25,
+        "Spread of a and b",
+        "The standard deviation of their logs.",
+        within=(0, 1),
+        when=WEIGHTED,
+    )
+    loss_aversion: float = setting(2.0, "Median loss aversion λ", within=(0.1, 10), when=LOSSES)
+    loss_aversion_sd: float = setting(
+        0.3, "Spread of λ", "The standard deviation of its log.", within=(0, 1), when=LOSSES
+    )
+    wealth: float = setting(
+        0.0,
+        "Background wealth",
+        "Added to every prize.",
+        within=(0, 1e12),
+        when=("model", ("eut", "rdu")),
+        rare=True,
+    )
+    alpha: float = setting(
+        0.95,
+        "Share of choices to rationalize",
+        "The level α of AWC and RWC.",
+        within=(0, 1),
+        exclusive=True,
+        rare=True,
+    )
+    currency: str = setting("", "Currency", "The prizes' unit, for labels only.", rare=True)
+    pool: int = setting(
+        4000,
+        "Simulated subjects",
+        "Each is fitted in both arms, and studies are drawn from them.",
+        within=(100, 100_000),
+        rare=True,
+    )
+    replications: int = setting(
+        2000, "Simulated studies", "For each point of a curve.", within=(20, 100_000), rare=True
+    )
+
+
+@dataclass(frozen=True)
+class PlanSettings(PowerSettings, _Own):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.check_work(self.choices)
+
+    def check_work(self, choices: tuple[int, ...]) -> None:
+        if self.pool * sum(choices) > MOST_SIMULATED:
+            raise SettingsError(
+                "Simulated subjects (pool) times the sum of Choices a subject (choices) must be "
+                f"at most {MOST_SIMULATED:,}."
+            )
+        if self.replications * sum(self.subjects) * len(choices) > MOST_COMPARED:
+            raise SettingsError(
+                "Simulated studies (replications) times the sum of Subjects an arm (subjects), for "
+                f"each number of choices, must come to at most {MOST_COMPARED:,}."
+            )
+
+    @property
+    def treated(self) -> bool:
+        return self.noise_effect != 1 or self.gamma_effect != 0
+
+    def analysis(self) -> WelfareSettings:
+        """The settings with which the planned study would be analysed."""
+        danish = not self.pairs and self.battery == "danish-battery"
+        return WelfareSettings(
+            model=self.model,
+            wealth=self.wealth * (self.model != "cpt"),
+            alphas=(self.alpha,),
+            bootstrap=0,
+            currency=self.currency or "DKK" * danish,
+        )

@@ -1,0 +1,124 @@
+"""One simulated study, put through the steps of the ORUM analysis."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+from choicescope.analyses.plan.replicating import task_job
+from choicescope.analyses.plan_orum.menus import Menus, draw_study
+from choicescope.analyses.plan_orum.settings import OrumPlanSettings
+from choicescope.arrays import Bools
+from choicescope.jobs import Job
+from choicescope.orum.covariates import regress
+from choicescope.orum.equality import equality_test
+from choicescope.orum.fit import Fit, fit_types
+from choicescope.orum.goodness import goodness_test
+from choicescope.orum.ratio import ratio_test
+from choicescope.orum.resampling import Verdict
+from choicescope.orum.sample import Inapplicable, Sample
+from choicescope.orum.steps import Plan, Study, axiom_of, run_steps
+
+MODELS = ("nonparametric", "semi-nonparametric", "parametric")
+ANY, TREATMENT = "any", "treatment"
+
+Task = tuple[int, int, int]  # the replication, the number of menus and of subjects
+# For each test, whether it rejected, or else why it could not be run.
+Rejections = dict[str, bool | str]
+
+
+def draws_for(level: float) -> tuple[int, int]:
+    """The draws for a first p-value, and for a second where the first is in doubt."""
+    return math.ceil(2 / level - 1e-9) - 1, math.ceil(10 / level - 1e-9) - 1
+
+
+def replicate(menus: Menus, settings: OrumPlanSettings, task: Task, job: Job) -> dict[str, Any]:
+    """A study under the model, one with the departure from it, and one with the treatment."""
+    design, subjects, level = menus.designs[task[1]], task[2], settings.level
+
+    def draw(departure: str, effect: float) -> tuple[Sample[Any], Bools, Job]:
+        own = task_job(job, *task, departure, bool(effect))
+        return *draw_study(design, subjects, settings, own.random("study"), departure, effect), own
+
+    sample, treated, own = draw("none", 0)
+    study, size = judge_models(sample, level, own)
+    size[TREATMENT] = judge_treatment(study.fit or study.skipped["fit"], treated, level, own)
+    power: Rejections = {}
+    if settings.departure != "none":
+        sample, _, own = draw(settings.departure, 0)
+        power = judge_models(sample, level, own)[1]
+    if settings.effect:
+        sample, treated, own = draw("none", settings.effect)
+        power[TREATMENT] = judge_treatment(fit_or_reason(sample, own), treated, level, own)
+    estimates = study.fit.estimates if study.fit else {}
+    return {
+        "choices": task[1],
+        "subjects": subjects,
+        "size": size,
+        "power": power,
+        "fit": estimates,
+    }
+
+
+def judge_models(sample: Sample[Any], level: float, job: Job) -> tuple[Study, Rejections]:
+    """Few draws settle most tests. One whose p-value is near the level is run again with more."""
+    few, many = draws_for(level)
+    study = run_steps(sample, axiom_of(sample.domain.name), Plan(True, few), job)
+    stray = study.properties.get("monotonicity")
+    impossible = False, bool(stray and stray.certain), bool(study.fit and study.fit.excluded)
+    found: Rejections = {}
+    for at, step in enumerate(("axiom_test", "equality", "goodness")):
+        test = verdicts(study)[at]
+        if test and not impossible[at] and 1.5 / (few + 1) < test.p_value < 3.2 * level:
+            test = _again(study, at, many, task_job(job, "again"))
+        found[MODELS[at]] = impossible[at] or (
+            test.p_value <= level if test else study.skipped[step]
+        )
+    run = [outcome for outcome in found.values() if isinstance(outcome, bool)]
+    return study, found | {ANY: any(run) if run else "no model can be tested"}
+
+
+def verdicts(study: Study) -> list[Verdict | None]:
+    """The test on which each model's verdict rests."""
+    equal = study.equality.anderson_darling if study.equality else None
+    if "monotonicity" in study.properties:
+        equal = study.properties["monotonicity"].test
+    return [
+        study.axiom_test,
+        equal,
+        study.goodness.cramer_von_mises if study.goodness else study.ratio,
+    ]
+
+
+def _again(study: Study, model: int, draws: int, job: Job) -> Verdict | None:
+    if model == 0:
+        return study.axiom.test(study.sample, draws, job)
+    if model == 2 and study.fit and study.goodness:
+        return goodness_test(study.fit, draws, job).cramer_von_mises
+    if model == 2 and study.fit:
+        return ratio_test(study.fit, draws, job)
+    if study.equality and (study.closest_alpha is not None or not study.sample.domain.curved):
+        return equality_test(study.sample, study.alpha, draws, job).anderson_darling
+    return verdicts(run_steps(study.sample, study.axiom, Plan(True, draws), job))[model]
+
+
+def fit_or_reason(sample: Sample[Any], job: Job) -> Fit | str:
+    """The fit of `run_steps`, without its tests."""
+    if sample.tokens.all():
+        with suppress(Inapplicable):
+            return fit_types(sample, job, trembles=True)
+    try:
+        return fit_types(sample, job)
+    except Inapplicable as reason:
+        return str(reason)
+
+
+def judge_treatment(fit: Fit | str, treated: Bools, level: float, job: Job) -> bool | str:
+    """The test of the treatment as a covariate in tau."""
+    if isinstance(fit, str):
+        return fit
+    try:
+        found = regress(fit, {"tau": {TREATMENT: 1.0 * treated[fit.model.sample.subject]}}, job)
+    except Inapplicable as reason:
+        return str(reason)
+    p_value = float(found.p_values[found.names.index(("tau", TREATMENT))])
+    return "the data do not fix the effect" if math.isnan(p_value) else p_value <= level
