@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
+from PIL import Image, ImageOps
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -40,7 +40,8 @@ def wait(until: Callable[[], object]) -> None:
 def save(widget: QWidget, path: Path) -> None:
     widget.grab().save(str(path))
     with Image.open(path) as image:
-        small = image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+        framed = ImageOps.expand(image.convert("RGB"), 1, theme.LIGHT.muted)
+        small = framed.quantize(256, Image.Quantize.MAXCOVERAGE)
     small.save(path, optimize=True)
     print(f"{path}: {path.stat().st_size // 1000} kB")
 

@@ -46,7 +46,8 @@ class _Renderer(RendererHTML):
         return f'<{tokens[idx].tag}><a name="{tokens[idx].meta["anchor"]}"></a>'
 
     def fence(self, tokens: Sequence[Token], idx: int, *_: Any) -> str:
-        code = html.escape(tokens[idx].content.rstrip("\n"))  # in a cell, as only cells are padded
+        """In a table, as Qt pads only cells."""
+        code = html.escape(tokens[idx].content.rstrip("\n").expandtabs(9))
         return f'<table width="100%"><tr><td class="code"><pre>{code}</pre></td></tr></table>'
 
     def th_open(self, *_: Any) -> str:

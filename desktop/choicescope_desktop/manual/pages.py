@@ -77,7 +77,9 @@ def parse(name: str, text: str) -> Page:
 def plain(token: Token) -> str:
     if token.children:
         return "".join(map(plain, token.children))
-    return {"softbreak": " ", "hardbreak": " ", "html_inline": ""}.get(token.type, token.content)
+    if token.type == "html_inline":
+        return {"<sub>": "_", "<sup>": "^"}.get(token.content, "")
+    return " " if token.type in ("softbreak", "hardbreak") else token.content
 
 
 def contents() -> dict[str, list[tuple[str, str]]]:
