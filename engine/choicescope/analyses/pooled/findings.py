@@ -1,0 +1,171 @@
+"""What a pooled estimation found, in words."""
+
+import math
+from collections.abc import Iterator
+
+from choicescope.analyses.pooled.estimates import Row
+from choicescope.analyses.pooled.fitting import Coefficient, Fitted
+from choicescope.analyses.pooled.settings import PooledSettings
+from choicescope.analyses.pooled.tables import STATUS_WORDS
+from choicescope.analyses.pooled.variables import Sample
+from choicescope.analyses.pooled.wald import TOO_FEW
+from choicescope.inference import p_words
+from choicescope.wording import counted, listed, number
+
+LEVEL = 0.05
+FEW_CLUSTERS = 30
+LEAST_FREEDOM = 4
+MOST_EFFECTS = 4
+
+
+def fullest(columns: list[Fitted]) -> list[Fitted]:
+    """Each choice model's last column that has errors, or else its last with estimates."""
+    ranked = sorted((x for x in columns if x.shown), key=lambda x: x.fit.status == "ok")
+    return sorted({x.words: x for x in ranked}.values(), key=lambda x: x.number)
+
+
+def headlines(
+    columns: list[Fitted], estimates: list[list[Row]], groups: list[Row], tests: list[Row]
+) -> Iterator[str]:
+    regular = [x for x in fullest(columns) if x.fit.status == "ok"]
+    for fitted in regular:
+        start = f"{fitted.title}: " if len(columns) > 1 else ""
+        rows = estimates[fitted.number - 1]
+        if fitted.has_covariates:
+            rows = [x for x in groups if x["model"] == fitted.number and not x["covariate"]]
+        values = [
+            f"{_lower(fitted.label(row['parameter']))} is {_with_interval(row, not at)}"
+            for at, row in enumerate(rows)
+        ]
+        text = "at the mean covariates, " * fitted.has_covariates + listed(values, 8)
+        yield _upper(f"{start}{text}.")
+        own = [row for row in tests if row["model"] == fitted.number and not row["note"]]
+        yield from (_upper(start + x) for x in _effects(fitted, estimates[fitted.number - 1], own))
+    said = {fitted.number for fitted in regular}
+    for row in tests:
+        usual = row["test"] in ("weighting", "loss_aversion") and row["model"] in said
+        if (usual or row["test"] == "typed") and not row["note"]:
+            start = f"{columns[row['model'] - 1].title}: " if len(columns) > 1 else ""
+            verdict = "is rejected" if row["p_value"] < LEVEL else "is not rejected"
+            text = (
+                f"the hypothesis “{row['hypothesis']}” {verdict} at 5% ({p_words(row['p_value'])})."
+            )
+            yield _upper(start + text)
+
+
+def _effects(fitted: Fitted, estimates: list[Row], tests: list[Row]) -> Iterator[str]:
+    """The joint test decides whether a covariate is spoken of, so that chance has fewer tries."""
+    tests = sorted((x for x in tests if x["test"] == "covariate"), key=lambda x: x["p_value"])
+    clear = [row for row in tests if row["p_value"] < LEVEL]
+    for test in clear[:MOST_EFFECTS]:
+        moves = [
+            _move(fitted, item, row)
+            for item, row in zip(fitted.coefficients, estimates, strict=True)
+            if "#".join(item.term.effect) == test["about"]
+            and row["p_value"] < LEVEL
+            and not (item.equation.name == "mu" and mixes_units(fitted))
+        ]
+        detail = f": {listed(moves, 3)}" if moves else ""
+        yield f"choices differ by {test['about']} (joint {p_words(test['p_value'])}){detail}."
+    if rest := [row["about"] for row in clear[MOST_EFFECTS:]]:
+        yield f"choices also differ by {listed(rest, 20)}."
+    if rest := [f"{x['about']} ({p_words(x['p_value'])})" for x in tests[len(clear) :]]:
+        yield f"no effect is shown, at 5%, for {listed(rest, 8)}."
+
+
+def _move(fitted: Fitted, item: Coefficient, row: Row) -> str:
+    label = _lower(fitted.label(item.equation.name, item.transformed))
+    each = any(level is None for _, level in item.term.factors)
+    return (
+        f"{label} is {number(abs(row['estimate']))} {'higher' if row['estimate'] > 0 else 'lower'} "
+        f"{'for each unit of' if each else 'with'} {item.term.label} (SE {number(row['se'], 2)})"
+    )
+
+
+def mixes_units(fitted: Fitted) -> bool:
+    """Whether mu's unit differs between subjects, as it follows a parameter with covariates."""
+    first = fitted.model.parameters[0].name
+    follows = fitted.model.noise.degree(fitted.model.utility)[1] != 0
+    return follows and fitted.model.parameters[0].free and len(fitted.design.terms(first)) > 1
+
+
+def sample_words(sample: Sample, columns: list[Fitted]) -> str:
+    what = columns[0].settings.describe_model() if len(columns) == 1 else f"{len(columns)} models"
+    clusters = f" ({sample.clusters:,} clusters)" * (sample.cluster_name != "subject")
+    return (
+        f"{what}, fitted to all of {sample.choices.summary()}. Errors are clustered by "
+        f"{sample.cluster_name}{clusters}."
+    )
+
+
+def doubts(
+    columns: list[Fitted],
+    estimates: list[list[Row]],
+    tests: list[Row],
+    sample: Sample,
+    settings: PooledSettings,
+) -> Iterator[str]:
+    for fitted in columns:
+        if (status := fitted.fit.status) != "ok":
+            outcome = (
+                "Its values have no errors or tests. Fix that parameter (fix), widen its range, or "
+                "use another model."
+                if fitted.shown
+                else "No estimate is shown. Try fewer covariates or a simpler model."
+            )
+            why = "; ".join(fitted.fit.reasons)
+            yield f"{fitted.title} is {STATUS_WORDS[status]}: {why}. {outcome}"
+    if sample.clusters < FEW_CLUSTERS:
+        yield f"There are only {counted(sample.clusters, 'cluster')}, so " + (
+            "the standard errors are likely too small. Rely on the intervals and p-values, which "
+            "allow for that."
+            if settings.corrected
+            else "these errors are likely too small, and the tests reject too often. Set Tests and "
+            "intervals (inference) to corrected."
+        )
+    named = [
+        (item.name, row)
+        for fitted, rows in zip(columns, estimates, strict=True)
+        for item, row in zip(fitted.coefficients, rows, strict=True)
+        if fitted.fit.status == "ok"
+    ]
+    if alone := [*dict.fromkeys(name for name, row in named if math.isnan(row["se"]))]:
+        yield f"One cluster alone decides {listed(alone)}, so no error can be given."
+    if thin := [*dict.fromkeys(name for name, row in named if row["df"] < LEAST_FREEDOM)]:
+        yield (
+            f"So few clusters bear on {listed(thin)} that even corrected tests are rough: under "
+            f"{LEAST_FREEDOM} degrees of freedom."
+        )
+    if untested := [*dict.fromkeys(f"“{x['hypothesis']}”" for x in tests if x["note"] == TOO_FEW)]:
+        yield f"Too few clusters to test {listed(untested)}."
+    yield from dict.fromkeys(_units(x, settings) for x in columns if x.shown and mixes_units(x))
+
+
+def _units(fitted: Fitted, settings: PooledSettings) -> str:
+    first = fitted.model.parameters[0]
+    covered = set(fitted.design.terms(first.name)) <= set(fitted.design.terms("mu"))
+    start = f"Fechner's μ is in units of utility, which change with {first.symbol}."
+    if covered and settings.scale == "logs" and fitted.model.fixed_mu is None:
+        return (
+            f"{start} So the coefficients of ln μ depend on the currency, and do not show who is "
+            "noisier. To see that, set Noise to contextual or certainty-equivalent."
+        )
+    return (
+        f"{start} So here the coefficients of {first.symbol} depend on the currency, and partly "
+        "measure noise. Give ln μ the same covariates, or set Noise to contextual."
+    )
+
+
+def _with_interval(row: Row, named: bool) -> str:
+    if math.isnan(row["se"]):
+        return number(row["estimate"])
+    ends = f"{number(row['low'])} to {number(row['high'])}"
+    return f"{number(row['estimate'])} ({'95% interval ' * named}{ends})"
+
+
+def _lower(text: str) -> str:
+    return text[0].lower() + text[1:]
+
+
+def _upper(text: str) -> str:
+    return text[0].upper() + text[1:]

@@ -1,0 +1,227 @@
+"""One model for all choices: its global maximum, its status, and each cluster's part in it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from choicescope.arrays import Bools, Floats, Ints
+from choicescope.estimation.cells import Answers, Cells, count_answers
+from choicescope.estimation.equations import Equation, Surface, natural_scales
+from choicescope.estimation.likelihood import Likelihood
+from choicescope.estimation.maximiser import maximise
+from choicescope.estimation.search import search
+from choicescope.estimation.subjects import COIN_LEVEL
+from choicescope.inference.clustered import Sandwich
+from choicescope.jobs import Job
+from choicescope.preferences.battery import Battery
+from choicescope.preferences.model import Model
+
+Values = Mapping[str, Floats]  # each parameter in the data's money, [start, profile]
+
+SEARCHED_PAIRS = 1500  # the grid sees at most these, and climbs from it see all
+SEARCHED_PROFILES = 8  # up to this many get a search each
+MOST_HILLS = 4
+# Climbs from random slopes: as many as this many cells allow, up to the limit.
+SCATTERED_CELLS, MOST_SCATTERED = 150_000, 12
+NEAR = 1e-6  # to a bound or a kink
+FLAT = 1e-4  # a curvature at which a long step has a standard error of 100 steps
+
+
+@dataclass(frozen=True, eq=False)
+class PooledFit:
+    """`status` is ok, at_bound, unidentified or not_converged. Only the first has a sandwich."""
+
+    equations: Sequence[Equation]
+    coefficients: Floats  # of each equation in turn
+    values: Values  # with one start
+    loglik: float
+    chances: Floats  # [choice]: of the second lottery
+    status: str
+    reasons: tuple[str, ...]
+    sandwich: Sandwich | None
+
+
+def find_hills(model: Model, battery: Battery, answers: Answers, group: Ints, job: Job) -> Values:
+    """[hill, group]: the highest distinct maxima of each group's own likelihood, best first."""
+    rows: Ints | slice = slice(None)
+    pairs, pair = np.arange(len(battery)), answers.pair
+    if len(battery) > SEARCHED_PAIRS:
+        # The most often answered, and among equals an even spread by the golden ratio.
+        weight = np.bincount(pair) + pairs * 0.6180339887 % 1
+        pairs = np.sort(np.argsort(-weight)[:SEARCHED_PAIRS])
+        rows = np.flatnonzero(np.isin(pair, pairs))
+        pair = np.searchsorted(pairs, pair[rows])
+    shape = (len(pairs), int(group.max()) + 1)
+    counts = count_answers(pair, group[rows], answers.second[rows], shape)
+
+    own = (
+        battery
+        if len(pairs) == len(battery)
+        else Battery(battery.pairs.only(pairs), battery.wealth, rescale=battery.unit != 1)
+    )
+    maxima = search(Likelihood(model, own, counts, job))
+    order = np.argsort(-maxima.value, axis=1, kind="stable")
+    if shape[1] == 1:
+        heights = maxima.value[0, order[0]]
+        # Hills with under half the best one's gain over coin flips are not worth a climb.
+        worthy = heights >= (heights[0] - math.log(2) * counts.sum(dtype=float)) / 2 - 1
+        distinct = np.r_[True, (np.diff(heights) < -1e-3) & worthy[1:]]
+        order = order[:, distinct][:, :MOST_HILLS]
+    else:
+        order = order[:, :1]
+    points = np.take_along_axis(maxima.point, order[None], 2).swapaxes(1, 2)
+    names = [*(item.name for item in model.parameters), "mu"]
+    return dict(zip(names, model.estimates(own, points), strict=True))
+
+
+def fit_pooled(
+    model: Model, cells: Cells, equations: Sequence[Equation], hills: Values, cluster: Ints
+) -> PooledFit:
+    """Climb from the hills of the model without covariates, and from starts around them."""
+    profiles = len(cells.choices)
+    typical = {name: float(values[0, 0]) for name, values in hills.items()}
+    if "tremble" in typical:
+        typical["tremble"] = max(typical["tremble"], 0.01)
+    scales = natural_scales(model)
+    natural = [replace(item, scale=scales[item.name]) for item in equations]
+    surface = Surface(model, cells, natural, typical)
+    flat = {name: values.repeat(profiles, axis=1) for name, values in hills.items()}
+    starts = [surface.nearest(flat)]
+    if 1 < profiles <= SEARCHED_PROFILES:
+        own = find_hills(model, cells.battery, cells.answers, cells.profile, cells.job)
+        starts.append(surface.nearest(own))
+    if profiles > 1:
+        count = min(SCATTERED_CELLS // cells.size, MOST_SCATTERED)
+        # The same draws for all data: they are a pattern of starts, and no seed should move them.
+        moves = np.random.default_rng(0).standard_normal((count, len(starts[0]))).T
+        for span in surface.spans:
+            moves[span] *= np.resize([0.3, 0.8], count) / math.sqrt(span.stop - span.start)
+        starts.append(starts[0][:, np.arange(count) % starts[0].shape[1]] + moves)
+    position = _highest(surface, np.hstack(starts))
+
+    if any(item.scale != scales[item.name] for item in equations):
+        # Equations in levels start from those in logs, which cannot stray below zero.
+        found = surface.values(surface.linear(position[:, None]))
+        surface = Surface(model, cells, equations, typical)
+        position = _highest(surface, np.hstack([surface.nearest(found), surface.nearest(flat)]))
+    return _examine(surface, position, cluster)
+
+
+def _highest(surface: Surface, starts: Floats) -> Floats:
+    # The likelihood's own rounding grows with the number of choices.
+    tolerance = 1e-13 + 1e-16 * len(surface.cells.profile)
+    far = np.array(np.inf)
+    if starts.shape[1] > 1:
+        rough = maximise(surface.at, starts, -far, far, tolerance=1e-4, most_steps=60)
+        starts = rough.point[:, [rough.value.argmax()]]
+    return np.asarray(
+        maximise(surface.at, starts, -far, far, tolerance=tolerance, most_steps=200).point[:, 0]
+    )
+
+
+def _examine(surface: Surface, position: Floats, cluster: Ints) -> PooledFit:
+    from scipy.special import chdtrc, expit, log_expit
+
+    cells, linear = surface.cells, surface.linear(position[:, None])
+    with np.errstate(all="ignore"):
+        point, by_equation = (part[..., 0, :] for part in surface.points(linear))
+        odds, slopes = cells.by_choice(surface.model, np.clip(point, *surface.ends.T[:, :, None]))
+        slopes = np.einsum("ic,iac->ac", slopes, by_equation[:, :, cells.profile])
+    second, chances = cells.answers.second, expit(odds)
+    loglik = float((log_expit(odds) - (1 - second) * odds).sum())
+    gain = loglik + math.log(2) * len(second)
+    tied = int(cells.battery.tied[cells.answers.pair].sum())
+
+    status, reasons, sandwich = "ok", _bounds(surface, point), None
+    if not math.isfinite(loglik):
+        status, reasons = "not_converged", ["the likelihood cannot be computed at any start"]
+    elif loglik > -math.log(2) * tied - 0.6 and surface.model.fixed_mu is None:
+        status, reasons = "unidentified", ["every choice is predicted, by a whole range of values"]
+    elif chdtrc(len(position), max(2 * gain, 0)) > COIN_LEVEL:
+        status, reasons = "unidentified", ["it fits no better than coin flips"]
+    elif reasons:
+        status = "at_bound"
+    else:
+        hessian = surface.hessian(position)
+        scores, information = _by_cluster(surface, slopes, chances, cluster)
+        status, reasons = _peak(surface, hessian, information.sum(axis=0), scores.sum(axis=0))
+        if status == "ok":
+            sandwich = Sandwich(hessian, scores, information, surface.to_coefficients)
+    return PooledFit(
+        surface.equations,
+        surface.to_coefficients @ position,
+        surface.values(linear),
+        loglik,
+        chances,
+        status,
+        tuple(reasons),
+        sandwich,
+    )
+
+
+def _bounds(surface: Surface, point: Floats) -> list[str]:
+    model, cells, reasons = surface.model, surface.cells, []
+
+    def note(text: str, profiles: Bools) -> None:
+        if count := int(cells.choices[profiles].sum()):
+            reasons.append(text if profiles.all() else f"{text}, for {count:,} of the choices")
+
+    for item, row, (low, high) in zip(model.parameters, point, surface.ends, strict=False):
+        if item.free:
+            for side, end, gap in (
+                ("lower", item.low, row - low),
+                ("upper", item.high, high - row),
+            ):
+                shown = "" if item.per_money else f" of {end:.4g}"
+                note(f"{item.name} is at its {side} bound{shown}", gap < NEAR)
+    first, limit = model.parameters[0], model.utility.zero_limit
+    if first.free and model.noise.zero_decides and first.high >= limit:
+        close = cells.risks_zero() & (point[0] < limit) & (point[0] > limit - 1e-3)
+        note(f"{first.name} tends to {limit:g} from below, and mu to infinity", close)
+    if (kink := model.kink(cells.battery)) is not None:
+        text = f"{first.name} is {kink:g}, where zero prizes give the likelihood a kink"
+        note(text, np.abs(point[0] - kink) < 20 * NEAR)
+    return reasons
+
+
+def _peak(
+    surface: Surface, hessian: Floats, information: Floats, gradient: Floats
+) -> tuple[str, list[str]]:
+    if not (np.isfinite(hessian).all() and np.isfinite(information).all()):
+        return "not_converged", ["the likelihood has no curvature that can be computed"]
+    for matrix in (information, hessian):
+        strengths, directions = np.linalg.eigh(matrix)
+        if (flat := np.abs(strengths) < max(FLAT, 1e-13 * strengths[-1])).any():
+            pairs = zip(surface.equations, surface.spans, strict=True)
+            names = [x.name for x, span in pairs if (directions[span, flat] ** 2).sum() > 0.01]
+            return "unidentified", [f"the likelihood is flat in {' and '.join(names)}"]
+    if strengths[0] < 0 or ((gradient @ directions) ** 2 / strengths).sum() > 1e-6:
+        return "not_converged", ["the search ended where the likelihood has no peak"]
+    return "ok", []
+
+
+def _by_cluster(
+    surface: Surface, slopes: Floats, chances: Floats, cluster: Ints
+) -> tuple[Floats, Floats]:
+    """Each cluster's score [cluster, coordinate] and Fisher information."""
+    cells, size = surface.cells, len(slopes)
+    # A unit is one profile within one cluster.
+    keys, unit = np.unique(cluster * len(cells.choices) + cells.profile, return_inverse=True)
+    owner, profile = np.divmod(keys, len(cells.choices))
+    own_scores = np.array([np.bincount(unit, x) for x in slopes * (cells.answers.second - chances)])
+    own = np.empty((len(keys), size, size))
+    for i, weighted in enumerate(slopes * (chances * (1 - chances))):
+        for j in range(i + 1):
+            own[:, i, j] = own[:, j, i] = np.bincount(unit, weighted * slopes[j])
+
+    sizes, count = np.bincount(owner), surface.loadings.shape[2]
+    scores, information = np.empty((len(sizes), count)), np.empty((len(sizes), count, count))
+    for units in np.unique(sizes):  # clusters with equally many units are one product
+        members, rows = sizes == units, sizes[owner] == units
+        loadings = surface.loadings[:, profile[rows]].swapaxes(0, 1)
+        stacked = loadings.reshape(-1, units * size, count)
+        scores[members] = (own_scores.T[rows].reshape(len(stacked), 1, -1) @ stacked)[:, 0]
+        information[members] = stacked.mT @ (own[rows] @ loadings).reshape(stacked.shape)
+    return scores, information

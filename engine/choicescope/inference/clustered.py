@@ -1,0 +1,131 @@
+"""Clustered errors and Wald tests for a maximum-likelihood fit.
+
+The errors are Stata's: the sandwich with the observed Hessian, times G / (G - 1). With few
+clusters, or few that bear on a coefficient, that is too small and too variable for the normal.
+So corrected tests undo each cluster's leverage (Bell and McCaffrey, 2002), and match the degrees
+of freedom of Hotelling's T² to the variability that is left (Pustejovsky and Tipton, 2018). Each
+cluster's Fisher information stands where a regression has its X'X.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from choicescope.arrays import Bools, Floats
+from choicescope.inference import LEAST_P
+
+
+@dataclass(frozen=True)
+class Wald:
+    """F on `restrictions` and `freedom`. With infinite freedom, restrictions times F is χ²."""
+
+    statistic: float
+    restrictions: int
+    freedom: float
+    p_value: float
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """A value a contrast, or NaN where one cluster alone decides it."""
+
+    se: Floats
+    scale: Floats  # what Student's t multiplies
+    freedom: Floats
+
+    @property
+    def margin(self) -> Floats:
+        """Half the width of a 95% interval."""
+        from scipy.special import stdtrit
+
+        return np.asarray(stdtrit(self.freedom, 0.975) * self.scale)
+
+    def p_values(self, gaps: Floats) -> Floats:
+        from scipy.special import stdtr
+
+        return np.asarray(np.maximum(2 * stdtr(self.freedom, -np.abs(gaps) / self.scale), LEAST_P))
+
+
+class Sandwich:
+    """From minus the Hessian, and each cluster's score and information, in any coordinates.
+
+    `mapping` turns those coordinates into the coefficients, of which contrasts are rows.
+    """
+
+    def __init__(
+        self, hessian: Floats, scores: Floats, information: Floats, mapping: Floats
+    ) -> None:
+        self.clusters = len(scores)
+        # In whitened coordinates the clusters' information sums to the identity.
+        whiten = np.linalg.inv(np.linalg.cholesky(information.sum(axis=0)))
+        leverages, self._axes = np.linalg.eigh(whiten @ information @ whiten.T)
+        alone = leverages > 1 - 1e-7
+        self._alone = self._axes.mT[alone]
+        self._leverages = np.where(alone, 0.0, np.maximum(leverages, 0))
+        self._from_white = mapping @ whiten.T
+        bread = mapping @ np.linalg.inv(hessian)
+        self._plain = scores @ bread.T * math.sqrt(self.clusters / (self.clusters - 1))
+        along = (scores @ whiten.T)[:, None] @ self._axes / np.sqrt(1 - self._leverages)[:, None]
+        self._corrected = (along @ self._axes.mT)[:, 0] @ (bread @ np.linalg.inv(whiten)).T
+
+    def spread(self, contrasts: Floats, corrected: bool) -> Spread:
+        se = np.linalg.norm(self._plain @ contrasts.T, axis=0)
+        se[self._resting(contrasts) | (se == 0)] = np.nan
+        if not corrected:
+            return Spread(se, se, se * np.inf)
+        scale = np.linalg.norm(self._corrected @ contrasts.T, axis=0)
+        freedom = [
+            math.nan if math.isnan(error) else self._freedom(row[None])
+            for row, error in zip(contrasts, se, strict=True)
+        ]
+        return Spread(se, np.where(np.isnan(se), np.nan, scale), np.array(freedom))
+
+    def wald(self, contrasts: Floats, gaps: Floats, corrected: bool) -> Wald | None:
+        """For independent contrasts, which miss by `gaps`. None if the clusters are too few."""
+        from scipy.special import chdtrc, fdtrc
+
+        count = len(contrasts)
+        if count >= self.clusters or self._resting(contrasts).any():
+            return None
+        influence = (self._corrected if corrected else self._plain) @ contrasts.T
+        sizes = np.linalg.norm(influence, axis=0) + 1e-300
+        _, strengths, axes = np.linalg.svd(influence / sizes, full_matrices=False)
+        if strengths[-1] < 1e-7:
+            return None
+        chi2 = float(((axes @ (gaps / sizes) / strengths) ** 2).sum())
+        if not corrected:
+            return Wald(chi2 / count, count, math.inf, max(float(chdtrc(count, chi2)), LEAST_P))
+        whole = self._freedom(contrasts)
+        if (freedom := whole - count + 1) < 1 - 1e-6:
+            return None
+        statistic = chi2 / count * freedom / whole
+        return Wald(
+            statistic, count, freedom, max(float(fdtrc(count, freedom, statistic)), LEAST_P)
+        )
+
+    def _resting(self, contrasts: Floats) -> Bools:
+        """A cluster that alone decides something has a score of 0 there, whatever its noise."""
+        white = contrasts @ self._from_white
+        return np.asarray(((white @ self._alone.T) ** 2).sum(1) > 1e-9 * (white**2).sum(1))
+
+    def _freedom(self, contrasts: Floats) -> float:
+        """Of the Wishart with the same total variance as the corrected covariance.
+
+        With B a cluster's whitened information, the fitted scores of clusters g and h have the
+        covariance B_g [g = h] - B_g B_h. Adjusted and contrasted, that is `own` where g = h, and
+        -m_g m_h' elsewhere.
+        """
+        count, leverages = len(contrasts), self._leverages[:, None]
+        along = np.linalg.qr((contrasts @ self._from_white).T)[0].T @ self._axes
+        own = (along * leverages) @ along.mT
+        m = (along * (leverages / np.sqrt(1 - leverages))) @ self._axes.mT
+
+        def variance(blocks: Floats) -> float:
+            return float((blocks**2).sum() + (np.einsum("gii->g", blocks) ** 2).sum())
+
+        total = variance(own) - variance(m @ m.mT)
+        for row in range(count):  # the sum over all g and h, without a G by G array
+            products = (m[:, row].T @ m.reshape(len(m), -1)).reshape(-1, count, m.shape[2])
+            total += float((products * (products + products.T)).sum())
+        return count * (count + 1) / total
