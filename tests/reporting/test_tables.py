@@ -15,11 +15,13 @@ from choicescope.reporting.tables import TABLE_FORMATS
 from choicescope.results import Column, Page, Table
 from reporting.table_samples import CONTROL, FOREIGN, LATIN, models, texts
 
+pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+
 AWKWARD = [*LATIN, *FOREIGN, *CONTROL, "中" * 900]
 
 
 def sheets(path):
-    book = CalamineWorkbook.from_path(path, load_merged_cells=False)
+    book = CalamineWorkbook.from_path(path)
     return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
 
 
@@ -28,7 +30,7 @@ def read(path):
         return pd.read_csv(path)
     if path.suffix == ".dta":
         return pyreadstat.read_dta(path)[0]
-    return pd.read_excel(path, engine="calamine", engine_kwargs={"load_merged_cells": False})
+    return pd.read_excel(path, engine="calamine")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "dta"])
