@@ -10,6 +10,7 @@ from choicescope import __version__, read_data
 from choicescope.analyses.catalogue import ENTRIES, Entry
 from choicescope.analyses.declaration import Analysis, Example
 from choicescope.cli import main
+from choicescope.reporting.ledger import LEDGER
 from choicescope.results import Finding, Result, Table
 from choicescope.settings import Settings, setting
 
@@ -88,7 +89,7 @@ def test_what_is_printed(runs, folder, capsys):
     for text in ("Median γ: 1.", "Take care: Few rows.", "seconds", str(written), "subjects.csv"):
         assert text in out
     assert err == ""
-    assert sorted(path.name for path in written.iterdir()) == ["report.html", "subjects.csv"]
+    assert {path.name for path in written.iterdir()} == {"report.html", "subjects.csv", LEDGER}
 
 
 def test_help_shows_the_declaration(runs, capsys):

@@ -6,6 +6,7 @@ import pandas as pd
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog
 
+from choicescope_desktop.exporting.figure import FigureDialog
 from desktop import toy
 
 
@@ -77,6 +78,7 @@ def test_what_leaves_the_window_out_of_date_says_so(app, tmp_path, monkeypatch):
     assert pd.read_csv(tmp_path / "Toy-data-Toy-out-of-date" / "costs.csv")["out_of_date"].all()
     assert QApplication.clipboard().text().startswith("subject\tCost (DKK)\tOut of date\n")
     app.page.overview.figures["all"].save.click()
+    app.shown(FigureDialog).save.click()
     app.shown(QFileDialog).fileSelected.emit(str(tmp_path / "all.svg"))
     app.shown(QFileDialog).reject()
     app.settle()

@@ -5,6 +5,7 @@ from PySide6.QtCore import QLocale, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox
 
+from choicescope_desktop.exporting.figure import FigureDialog
 from choicescope_desktop.plots.plot import Plot
 from choicescope_desktop.start import Card
 from choicescope_desktop.tasks import Latest
@@ -238,6 +239,7 @@ def test_a_views_figure_is_saved(app, tmp_path):
     app.page.tabs.setCurrentIndex(1)
     app.settle()
     app.page.tabs.currentWidget().page.figures["graph"].save.click()
+    app.shown(FigureDialog).save.click()
     app.window.findChild(QFileDialog).accept()
     app.settle()
     assert (tmp_path / "graph.pdf").read_bytes().startswith(b"%PDF")

@@ -9,6 +9,7 @@ import pytest
 from choicescope import save_figure, write_result
 from choicescope.errors import OutputError
 from choicescope.reporting.files import replacing
+from choicescope.reporting.ledger import LEDGER
 from choicescope.reporting.tables import inert_text
 from choicescope.results import Column, Finding, Result, Table
 from choicescope.results import figures as f
@@ -61,7 +62,7 @@ def result():
 
 def test_tables(result, tmp_path):
     [path] = write_result(result, tmp_path / "new" / "folder", tables_only=True)
-    assert list(path.parent.iterdir()) == [path]
+    assert sorted(path.parent.iterdir()) == [path.with_name(LEDGER), path]
     assert path.read_bytes().decode() == (
         "subject,cost,fits,maybe\n"
         "007,0.30000000000000004,true,true\n"
@@ -79,7 +80,7 @@ def test_only_formulas_are_guarded():
 
 def test_the_report(result, tmp_path):
     paths = write_result(result, tmp_path)
-    assert sorted(tmp_path.iterdir()) == sorted(paths)
+    assert sorted(tmp_path.iterdir()) == sorted([*paths, tmp_path / LEDGER])
     assert [path.name for path in paths] == ["costs.csv", "marks.png", "marks.pdf", "report.html"]
     assert paths[2].read_bytes().startswith(b"%PDF")
     html = paths[3].read_text(encoding="utf-8")

@@ -12,7 +12,7 @@ from choicescope.reporting.stale import mark_figure
 from choicescope.results import Page, Result, Selection, Table
 from choicescope.results.figures import Figure
 from choicescope_desktop.controller import Controller
-from choicescope_desktop.exporting.figure import export_figure
+from choicescope_desktop.exporting.figure import FigureDialog, copy_figure
 from choicescope_desktop.live import Live
 from choicescope_desktop.pages.table import TableView
 from choicescope_desktop.plots.figure import FigureView, PanelView
@@ -73,7 +73,8 @@ class PageView(Scroller):
 
     def enable_export(self) -> None:
         for view in self.figures.values():
-            view.save.setEnabled(self._may_export())
+            for link in (view.copy, view.save):
+                link.setEnabled(self._may_export())
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -143,17 +144,22 @@ class PageView(Scroller):
     def _out_of_date(self) -> bool:
         return bool(self._live and self._live.changes)
 
+    def _to_export(self, figure: Figure) -> Figure:
+        return mark_figure(figure) if self._out_of_date() else figure
+
+    def _copy(self, figure: Figure) -> None:
+        copy_figure(self._controller, self._to_export(figure))
+
     def _save(self, figure: Figure) -> None:
-        export_figure(
-            self, self._controller, mark_figure(figure) if self._out_of_date() else figure
-        )
+        FigureDialog(self.window(), self._controller, self._to_export(figure)).open()
 
     def _figure(self, figure: Figure) -> FigureView:
         if figure.name not in self.figures:
             view = self.figures[figure.name] = FigureView()
             view.picked.connect(self.picked)
+            view.copying.connect(self._copy)
             view.saving.connect(self._save)
-            view.save.setEnabled(self._may_export())
+            self.enable_export()
         self.figures[figure.name].prepare(figure)
         return self.figures[figure.name]
 

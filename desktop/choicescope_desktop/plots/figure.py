@@ -149,6 +149,7 @@ class PanelView(QWidget):
 
 class FigureView(QWidget):
     picked = Signal(str, object)
+    copying = Signal(object)
     saving = Signal(object)
 
     def __init__(self) -> None:
@@ -156,13 +157,14 @@ class FigureView(QWidget):
         self.panels: list[PanelView] = []
         self.title, self.caption = label(scale=1.15, bold=True), label(role="muted")
         self.doubts, self.legend = Paragraphs(), Legend()
+        self.copy = button("Copy figure", lambda: self.copying.emit(self.figure), "link")
         self.save = button("Save figure…", lambda: self.saving.emit(self.figure), "link")
         self._grid = QGridLayout()
         self._grid.setHorizontalSpacing(14)
         self._grid.setVerticalSpacing(3)
         self._columns = 0
         layout = column(self)
-        layout.addLayout(row(self.title, self.save))
+        layout.addLayout(row(self.title, self.copy, self.save))
         layout.addLayout(self._grid)
         for widget in (self.legend, self.caption, self.doubts):
             layout.addWidget(widget)

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 
 from choicescope import __version__
-from choicescope.cli import analyses, importing, rerun, selftest
+from choicescope.cli import analyses, importing, report, rerun, selftest
 from choicescope.errors import ChoicescopeError
 
 
@@ -68,5 +68,6 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     analyses.add_commands(commands, chosen)
     importing.add_command(commands)
     rerun.add_command(commands)
+    report.add_command(commands)
     selftest.add_command(commands)
     return parser

@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING
 from choicescope.analyses.catalogue import CATALOGUE, ENTRIES
 from choicescope.cli.flags import add_runner, add_settings, literal, read_settings
 from choicescope.cli.importing import add_data, add_data_flags
-from choicescope.cli.output import check_save, print_result, progress, save
+from choicescope.cli.output import (
+    check_save,
+    file_options,
+    print_result,
+    progress,
+    save,
+    write_files,
+)
 from choicescope.errors import DataError
 from choicescope.jobs import Job
 from choicescope.project import AnalysisItem, Project
@@ -81,26 +88,23 @@ def _run(
     folder: Path,
     data_file: Path | None = None,
 ) -> None:
-    from choicescope.reporting.folder import write_result
     from choicescope.reporting.tables import write_csv
 
     Job(threads=options.threads)  # refuses a wrong number before any folder is made
+    how = file_options(options)
     check_save(options, data_file)
     prepare_folder(folder)
     inputs = [file.content for file in item.source.sources] if item.source else []
     with progress() as report:
         result = project.run(item, options.threads, report)
         try:
-            paths = write_result(
-                result, folder, options.tables_only, source=data_file, inputs=inputs
-            )
+            files = write_files(item, folder, source=data_file, inputs=inputs, **how)
         finally:  # a long run is not lost if only one of the two can be written
             saved = save(project, options)
     simulated = None if data_file else item.data
     if simulated:
         write_csv(simulated.to_frame(), folder / EXAMPLE_DATA)
-    print_result(result, folder, paths)
-    if simulated:
-        print(f"  Data:    {EXAMPLE_DATA}")
+        files.insert(1, f"  Data:    {EXAMPLE_DATA}")
+    print_result(result, files)
     if saved:
         print(f"The project is {saved}")

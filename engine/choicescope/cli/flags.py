@@ -39,7 +39,20 @@ def add_runner(
     flag("--threads", type=int, metavar="N", help="changes no result (default: one a core)")
     flag("--save", type=Path, metavar="PROJECT", help="also save it all as a .choicescope file")
     flag("--overwrite", action="store_true", help="let --save replace an existing project")
+    flag = command.add_argument_group("files").add_argument
+    flag("--formats", default="", metavar="LIST", help="tables also as any of xlsx,dta,tex,docx")
+    flag(
+        "--figure-formats",
+        metavar="LIST",
+        help="figures as any of png,pdf,svg, and csv for their data (default: png,pdf)",
+    )
+    flag("--pdf-report", action="store_true", help="write report.pdf as well as report.html")
+    add_greyscale(flag)
     return command
+
+
+def add_greyscale(flag: Callable[..., object]) -> None:
+    flag("--greyscale", action="store_true", help="tell series apart by pattern, not by colour")
 
 
 def add_settings(command: argparse.ArgumentParser, entry: Entry) -> None:
@@ -52,6 +65,8 @@ def add_settings(command: argparse.ArgumentParser, entry: Entry) -> None:
             how = {"action": argparse.BooleanOptionalAction}
         elif item.is_sequence:
             how["nargs"] = "+"
+        elif item.table:
+            how = {"type": Path, "metavar": "FILE"}
         groups[item.rare].add_argument(
             _flag(item.name), dest=f"setting {item.name}", help=literal(_help(item)), **how
         )
@@ -72,7 +87,7 @@ def _condition(when: tuple[str, tuple[Any, ...]]) -> str:
     return " or ".join(
         _flag(name if value else f"no_{name}")
         if isinstance(value, bool)
-        else f"{_flag(name)} {value}"
+        else (f"{_flag(name)} {value}" if value != "" else f"no {_flag(name)}")
         for value in values
     )
 

@@ -11,7 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from choicescope.cli.flags import add_runner
-from choicescope.cli.output import check_save, print_result, progress, save
+from choicescope.cli.output import (
+    check_save,
+    file_options,
+    print_result,
+    progress,
+    save,
+    write_files,
+)
 from choicescope.errors import ChoicescopeError
 from choicescope.jobs import Job
 from choicescope.project import AnalysisItem, Outcome, Project, ProjectError, open_project
@@ -33,6 +40,7 @@ def _run(options: argparse.Namespace) -> None:
     if not project.analyses:
         raise ProjectError(f"{options.project} has no analyses to run.")
     Job(threads=options.threads)  # refuses a wrong number before any folder is made
+    file_options(options)  # and wrong formats
     check_save(options)
     out = options.out or Path("results", folder_name(options.project.stem))
     prepare_folder(out)
@@ -52,15 +60,13 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _run_one(project: Project, item: AnalysisItem, options: argparse.Namespace, out: Path) -> None:
-    from choicescope.reporting.folder import write_result
-
     project.change_settings(item, seed=options.seed)
     before, changes = item.outcome, item.changes_since(item.outcome) if item.outcome else ""
     with progress() as report:
         result = project.run(item, options.threads, report)
-        paths = write_result(result, out, options.tables_only, source=options.project)
+        files = write_files(item, out, source=options.project, **file_options(options))
     print(f"== {item.name} ==")
-    print_result(result, out, paths)
+    print_result(result, files)
     if changes:
         print(f"The saved tables were made with other {changes}, and are not compared.")
     elif before and item.outcome:

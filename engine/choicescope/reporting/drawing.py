@@ -1,0 +1,227 @@
+"""A figure laid out and drawn once, by matplotlib, as SVG. Every format is made from that."""
+
+import io
+import math
+import textwrap
+import threading
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+import matplotlib.figure
+import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.collections import LineCollection
+from matplotlib.font_manager import FontProperties
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.textpath import text_to_path
+
+from choicescope.errors import OutputError
+from choicescope.reporting.journal import printable
+from choicescope.reporting.marks import draw_mark, place_segments
+from choicescope.reporting.pens import Pen, pens
+from choicescope.reporting.style import FigureStyle
+from choicescope.results.figures import Figure, Mark, Panel, Points, Segments, Surface
+
+POINTS_PER_INCH = 72
+NARROWEST_PANEL = 1.6  # inches
+TITLE, LABEL, LEGEND = 9, 8, 7.5  # sizes of type, in points
+
+_STYLE: dict[str, Any] = {
+    "text.parse_math": False,  # a user's $ is a dollar
+    # matplotlib ships the first, and measures by it. The others are for whoever opens the SVG.
+    "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"],
+    "font.size": LABEL,
+    "axes.titlesize": TITLE,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # or each drawing measures every tick again, to keep the title clear
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-7, 10),  # a power of ten above the axis would meet the title
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "hatch.linewidth": 0.35,
+    "legend.fontsize": LEGEND,
+    "legend.frameon": False,
+    "legend.handlelength": 2.2,
+    "legend.columnspacing": 1.2,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "choicescope",
+}
+# matplotlib's style is global, and the window saves from worker threads.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Drawing:
+    svg: str
+    width: float  # inches
+    height: float
+
+
+def grid(figure: Figure, width: float) -> tuple[int, int, float]:
+    """The rows and columns of its panels at that width, and the height that suits a row."""
+    asked = max(1, min(figure.columns, len(figure.panels)))
+    # A divisor, so that the panels of one row stay together.
+    fitting = (n for n in range(1, asked + 1) if asked % n == 0 and width / n >= NARROWEST_PANEL)
+    columns = max(fitting, default=1)
+    each = width / columns
+    square = any(panel.square for panel in figure.panels)
+    rows = max(1, -(-len(figure.panels) // columns))
+    height = min(each + 0.2, 5.2) if square else min(0.5 * each + 0.75, 3.3)
+    shared = _share_a_legend(figure)
+    lines = max(
+        (_legend_lines(panel, width if shared else each) for panel in figure.panels), default=0
+    )
+    return rows, columns, height + 0.16 * lines / (rows if shared else 1)
+
+
+def _keyed(panel: Panel) -> dict[str, Mark]:
+    return {
+        mark.label: mark for mark in panel.marks if mark.label and not isinstance(mark, Surface)
+    }
+
+
+def _share_a_legend(figure: Figure) -> bool:
+    def look(mark: Mark) -> tuple[object, ...]:
+        flags = (getattr(mark, name, None) for name in ("dashed", "hollow"))
+        return mark.label, type(mark), mark.colour, *flags
+
+    return len({tuple(map(look, _keyed(panel).values())) for panel in figure.panels}) == 1
+
+
+def _legend_lines(panel: Panel, inches: float) -> int:
+    """Roughly: a key is as wide as seven letters, and an inch holds seventeen."""
+    labels = _keyed(panel)
+    widest = (7 + max(map(len, labels), default=0)) / 17
+    return math.ceil(len(labels) / max(1, int((inches - 0.4) / widest)))
+
+
+def draw(figure: Figure, style: FigureStyle) -> Drawing:
+    """Exactly as large as asked, whatever the user's own matplotlib settings are."""
+    with (
+        _ONE_AT_A_TIME,
+        mpl.style.context(["default", _STYLE]),
+        warnings.catch_warnings(record=True) as warned,
+    ):
+        # Letters that its font lacks are measured as boxes, and set later in a font that has them.
+        warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from font")
+        warnings.filterwarnings("always", "constrained_layout not applied")
+        sheet = _lay_out(figure, style)
+        width, height = map(float, sheet.get_size_inches())
+        if style.height and any("not applied" in str(each.message) for each in warned):
+            raise OutputError(
+                f"The labels of “{figure.title}” leave no room to draw in {width:.3g} by "
+                f"{height:.3g} inches. Make it larger."
+            )
+        svg = io.StringIO()
+        sheet.set_dpi(style.dpi)  # of a surface, which is a picture in every format
+        # With no date, a rerun gives the same bytes.
+        FigureCanvasSVG(sheet).print_svg(svg, metadata={"Date": None})  # type: ignore[no-untyped-call]
+    return Drawing(svg.getvalue(), width, height)
+
+
+def _lay_out(figure: Figure, style: FigureStyle) -> mpl.figure.Figure:
+    rows, columns, suited = grid(figure, style.width)
+    width, height = style.width / columns, style.height / rows if style.height else suited
+    sheet = mpl.figure.Figure(figsize=(style.width, rows * height), dpi=POINTS_PER_INCH)
+    FigureCanvasSVG(sheet)
+    layout = ConstrainedLayoutEngine(h_pad=0.06, w_pad=0.06)
+    sheet.set_layout_engine(layout)
+    chosen, cells = pens(figure, style.greyscale), sheet.add_gridspec(rows, columns)
+    placed = {sheet.add_subplot(cells[place]): panel for place, panel in enumerate(figure.panels)}
+    # Legends stand beneath, where they can hide no data.
+    shared = _share_a_legend(figure)
+    keys: dict[str, Artist] = {}
+    for axes, panel in placed.items():
+        keys = _draw_panel(axes, panel, chosen, width, height)
+        if keys and not shared:
+            below = {"bbox_to_anchor": (0.5, 0), "borderaxespad": _legend_drop(axes)}
+            axes.legend(loc="upper center", **below, **_legend(keys, width))
+    if keys and shared:
+        sheet.legend(loc="outside lower center", **_legend(keys, style.width))
+    layout.execute(sheet)
+    # The layout makes no room for the length of a title, so one that overruns is wrapped anew.
+    if [axes for axes, panel in placed.items() if _fit_words(axes, panel, style.width, width)]:
+        layout.execute(sheet)
+    sheet.set_layout_engine("none")
+    return sheet
+
+
+def _draw_panel(
+    axes: Axes, panel: Panel, chosen: dict[Mark, Pen], width: float, height: float
+) -> dict[str, Artist]:
+    """Returns what its legend is to show, by label."""
+    drawn = [(m, draw_mark(axes, m, chosen[m], order)) for order, m in enumerate(panel.marks)]
+    axes.autoscale_view()
+    axes.set_title(_wrapped(panel.title, width - 0.6, TITLE))
+    for axis, own, set_limits, spine, length in (
+        (panel.x, axes.xaxis, axes.set_xlim, "bottom", width - 0.6),
+        (panel.y, axes.yaxis, axes.set_ylim, "left", height - 0.6),
+    ):
+        own.set_label_text(_wrapped(axis.label, length, LABEL))
+        if axis.ticks:
+            room = 0.45 * width if own is axes.yaxis else max(0.5, length / len(axis.ticks))
+            texts = [_wrapped(text, room, LABEL) for _, text in axis.ticks]
+            own.set_ticks([at for at, _ in axis.ticks], texts)
+        if axis.limits and axis.limits[0] != axis.limits[1]:
+            set_limits(axis.limits)
+        own.set_visible(not axis.hidden)
+        axes.spines[spine].set_visible(not axis.hidden)
+    if panel.square:
+        axes.set_aspect("equal")
+    nodes = [mark.size for mark in panel.marks if isinstance(mark, Points) and mark.texts]
+    for mark, lines in drawn:
+        if isinstance(mark, Segments) and isinstance(lines, LineCollection):
+            place_segments(axes, mark, chosen[mark], lines, max(nodes, default=0))
+    return {label: dict(drawn)[mark] for label, mark in _keyed(panel).items()}
+
+
+def _legend(keys: dict[str, Artist], inches: float) -> dict[str, Any]:
+    labels = [_wrapped(label, inches - 0.8, LEGEND) for label in keys]
+    widest = 0.45 + max(_inches(label, LEGEND) for label in labels)
+    columns = max(1, int((inches - 0.4) / widest))
+    return {"handles": list(keys.values()), "labels": labels, "ncols": columns, "borderpad": 0}
+
+
+def _legend_drop(axes: Axes) -> float:
+    """In the legend's type size, to clear the ticks and the axis's name."""
+    if not axes.xaxis.get_visible():
+        return 6 / LEGEND
+    ticks = max((tick.get_text().count("\n") for tick in axes.get_xticklabels()), default=0)
+    return (24 + 10 * ticks + 11 * len(axes.get_xlabel().splitlines())) / LEGEND
+
+
+def _fit_words(axes: Axes, panel: Panel, whole: float, cell: float) -> bool:
+    """Wrap the title and the x axis's name to the room that they turn out to have."""
+    box, before = axes.get_position(), (axes.get_title("left"), axes.get_xlabel())
+    left, right = box.x0 * whole, box.x1 * whole
+    margin = max(0, cell * (int((left + right) / 2 / cell) + 1) - right - 0.03)
+    if _inches(before[0], TITLE) > right - left + margin:
+        axes.set_title(_wrapped(panel.title, right - left + margin, TITLE))
+    if _inches(before[1], LABEL) > right - left + 2 * margin:
+        axes.set_xlabel(_wrapped(panel.x.label, right - left + 2 * margin, LABEL))
+        if legend := axes.get_legend():
+            legend.borderaxespad = _legend_drop(axes)  # type: ignore[attr-defined]
+    return before != (axes.get_title("left"), axes.get_xlabel())
+
+
+def _wrapped(text: str, inches: float, size: float) -> str:
+    """By measure, not by a count of letters: a Chinese one is twice as wide as a Latin one."""
+    wrapped = text = " ".join(printable(text).split())
+    letters = len(text)
+    while letters > 8 and (wide := _inches(wrapped, size)) > inches:
+        letters = max(8, min(letters - 1, int(letters * 1.05 * inches / wide)))
+        wrapped = textwrap.fill(text, letters)
+    return wrapped
+
+
+def _inches(text: str, size: float) -> float:
+    font, measure = FontProperties(size=size), text_to_path.get_text_width_height_descent
+    widths = (measure(line, font, False)[0] for line in text.splitlines() if line)
+    return max(widths, default=0) / POINTS_PER_INCH
