@@ -45,7 +45,7 @@ ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rv
 
 
 def reference_line(reference: Reference) -> str:
-    """'Prelec, D. (1998). The Probability Weighting Function. Econometrica, 66, 497–527.'"""
+    """'Prelec, D. (1998). The Probability Weighting Function. Econometrica, 66, 497-527.'"""
     authors = listed([_initialled(name) for name in reference.authors], len(reference.authors))
     place = ", ".join(filter(None, [reference.venue, reference.volume, _pages(reference)]))
     parts = [f"{authors} ({reference.year})", reference.title, place]
