@@ -190,12 +190,12 @@ def test_the_slider_reuses_its_plots_and_ends_on_the_last_value(app, qtbot):
 
 def test_the_keyboard_reaches_every_offered_tab(app, qtbot):
     visited = []
-    for _ in range(3):
+    for _ in range(4):
         qtbot.keyClick(
             app.window.focusWidget(), Qt.Key.Key_Tab, Qt.KeyboardModifier.ControlModifier
         )
         visited.append(app.page.tabs.currentIndex())
-    assert visited == [1, 2, 0]
+    assert visited == [1, 2, 4, 0]
 
 
 def test_only_the_first_and_last_of_many_requests_are_worked_on(empty):

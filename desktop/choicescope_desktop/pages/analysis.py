@@ -1,4 +1,4 @@
-"""An analysis's page: the state of its run, its result, and a tab for each view."""
+"""An analysis's page: the state of its run, its result, a tab for each view, and its methods."""
 
 from functools import partial
 
@@ -10,6 +10,7 @@ from choicescope.results import Result
 from choicescope_desktop.controller import Controller
 from choicescope_desktop.exporting.result import export_result
 from choicescope_desktop.live import Live
+from choicescope_desktop.pages.methods import MethodsTab
 from choicescope_desktop.pages.page import PageView
 from choicescope_desktop.pages.view import ViewTab
 from choicescope_desktop.selection import resolve, still_offered
@@ -39,6 +40,8 @@ class AnalysisPage(QWidget):
         for tab in self.views:
             self.tabs.setTabVisible(self.tabs.addTab(tab, literal(tab.view.title)), False)
             tab.moved.connect(self.select)
+        self.methods = MethodsTab(controller, live)
+        self.tabs.setTabVisible(self.tabs.addTab(self.methods, "Methods"), False)
         self._pages = [self.overview, *(tab.page for tab in self.views)]
         for page in self._pages:
             page.picked.connect(self.drill_down)
@@ -50,8 +53,7 @@ class AnalysisPage(QWidget):
         layout = column(self, spacing=0)
         layout.addLayout(head)
         layout.addWidget(self.tabs, 1)
-        self.use.setVisible(live.item.source is None)
-        self.tabs.tabBar().setVisible(bool(self.views))
+        self.use.setVisible(live.item.source is None and not live.item.entry.plans)
         self.setFocusProxy(self.overview)
         self.tabs.currentChanged.connect(self._follow_tab)
         controller.changed.connect(self._refresh)
@@ -75,7 +77,7 @@ class AnalysisPage(QWidget):
             self.tabs.setCurrentWidget(min(about, key=lambda tab: tab.view.controls.index(key)))
 
     def _follow_tab(self, place: int) -> None:
-        self.setFocusProxy(self._pages[place])
+        self.setFocusProxy([*self._pages, self.methods][place])
 
     def _refresh(self, live: Live) -> None:
         if live is not self._live:
@@ -86,6 +88,8 @@ class AnalysisPage(QWidget):
         self.use.setEnabled(live.current)
         for page in self._pages:
             page.enable_export()
+        self.methods.refresh()
+        self.tabs.setTabVisible(self.tabs.indexOf(self.methods), bool(live.outcome))
         if live.outcome and live.outcome.result is not self._result:
             self._result = result = live.outcome.result
             live.picked = still_offered(result, live.picked)
