@@ -229,7 +229,7 @@ def test_long_records_get_fewer_random_choosers_and_say_so():
     [
         (lambda: simulated(1, 10_001), 1, "Subject 1 has 10,001 choices"),
         (lambda: simulated(600, 2), 10_000, "Lower draws to 8,333"),
-        (lambda: pd.DataFrame(), 1, "needs choices from budgets"),
+        (lambda: pd.DataFrame(), 1, "has no rows of data"),
     ],
 )
 def test_what_cannot_be_analysed_is_refused(choices, draws, message):

@@ -37,6 +37,7 @@ INDICES = {
     "contextual": "utility, as a share of the utility range of the prizes on offer",
     "luce": "the logarithm of utility",
 }
+ABSENT = {"tremble": "There is no tremble.", "fixed": "No parameter is fixed."}
 
 
 def model_methods(settings: ModelSettings, *, menus: bool = False, ranges: bool = True) -> Methods:
@@ -45,6 +46,31 @@ def model_methods(settings: ModelSettings, *, menus: bool = False, ranges: bool 
     `menus` is for choices among many alternatives. `ranges` adds where the free parameters lie.
     """
     text = Paragraph()
+    text.say(*_sentences(settings, menus, ranges).values())
+    return text.so_far()
+
+
+def model_changes(name: str, settings: ModelSettings, base: ModelSettings) -> Methods:
+    """How a model differs from one that has just been described."""
+    own, known = _sentences(settings), _sentences(base)
+    said = [part for topic, part in own.items() if part != known.get(topic)]
+    text = Paragraph()
+    text.say(f"The model {name} differs from the baseline as follows.", *said)
+    text.say(*(ABSENT[topic] for topic in ABSENT if topic in known and topic not in own))
+    return text.so_far()
+
+
+def _sentences(
+    settings: ModelSettings, menus: bool = False, ranges: bool = True
+) -> dict[str, Methods]:
+    """By topic, each with the works that it cites."""
+    said: dict[str, Methods] = {}
+    text = Paragraph()
+
+    def say(topic: str, sentence: str) -> None:
+        nonlocal text
+        text.say(sentence)
+        said[topic], text = text.so_far(), Paragraph()
 
     def sourced(key: str, words: str) -> str:
         words += f", {FORMULAS[key]}" if key in FORMULAS else ""
@@ -54,41 +80,37 @@ def model_methods(settings: ModelSettings, *, menus: bool = False, ranges: bool 
     if settings.model != "eut":
         weighting = f"{WEIGHTINGS[settings.weighting][0]} probability weighting"
         forms += f", and {sourced(settings.weighting, weighting)}"
-    text.say(
-        f"Preferences follow {sourced(settings.model, THEORIES[settings.model])} with {forms}."
-    )
+    theory = sourced(settings.model, THEORIES[settings.model])
+    say("preferences", f"Preferences follow {theory} with {forms}.")
     if settings.model == "cpt":
-        text.say(
+        say(
+            "losses",
             "The reference point is zero, gains and losses share their curvature and weighting, "
-            "and the utility of a loss is multiplied by λ."
+            "and the utility of a loss is multiplied by λ.",
         )
     if settings.wealth:
-        text.say(f"Background wealth of {exact(settings.wealth)} is added to every prize.")
+        say("wealth", f"Background wealth of {exact(settings.wealth)} is added to every prize.")
 
     noise = sourced(settings.noise, f"{NOISES[settings.noise][0]} noise")
     rule = "a multinomial logit in" if menus else f"a {settings.link} in the difference in"
     index = INDICES.get(settings.noise, "value")
-    text.say(f"Choices have {noise}: they follow {rule} {index}, with scale μ.")
+    say("noise", f"Choices have {noise}: they follow {rule} {index}, with scale μ.")
     if settings.tremble:
         source = text.cite(works.HARLESS_CAMERER_1994)
-        text.say(f"With probability ω a choice is instead made at random {source}.")
-    text.say(*parameter_sentences(settings, ranges=ranges))
-    return text.so_far()
+        say("tremble", f"With probability ω a choice is instead made at random {source}.")
 
-
-def parameter_sentences(settings: ModelSettings, *, ranges: bool = True) -> list[str]:
     model = settings.choice_model()
     fixed = [f"{item.symbol} = {exact(item.low)}" for item in model.parameters if not item.free]
     if model.fixed_mu is not None:
         fixed.append(f"μ = {exact(model.fixed_mu)}")
+    if fixed:
+        say("fixed", f"We fixed {all_of(fixed)}.")
     bounds = [
         f"{item.symbol} to [{exact(item.low)}, {exact(item.high)}]"
         + " (for money in units of the largest prize)" * item.per_money
         for item in model.parameters
-        if item.free and ranges
+        if item.free
     ]
-    return [
-        f"We {verb} {all_of(parts)}."
-        for verb, parts in (("fixed", fixed), ("restricted", bounds))
-        if parts
-    ]
+    if bounds and ranges:
+        say("ranges", f"We restricted {all_of(bounds)}.")
+    return said

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from choicescope import __version__
 from choicescope.analyses.references import CHOICESCOPE
+from choicescope.data.dataset import DataSet
 from choicescope.results.methods import Methods, Reference
 from choicescope.wording import listed
 
@@ -52,3 +53,7 @@ def all_of(items: Iterable[str]) -> str:
     """'a, b and c', however many."""
     names = list(items)
     return listed(names, most=len(names))
+
+
+def size_of(data: DataSet) -> str:
+    return f"The data hold {all_of(data.summary().split(', '))}."

@@ -118,3 +118,30 @@ WILCOX_2011 = Reference(
     volume="162",
     pages="89-104",
 )
+ECHENIQUE_2023 = Reference(
+    "echenique2023",
+    ("Echenique, F.", "Imai, T.", "Saito, K."),
+    2023,
+    "Approximate Expected Utility Rationalization",
+    "Journal of the European Economic Association",
+    volume="21",
+    pages="1821-1864",
+)
+KUBLER_2014 = Reference(
+    "kubler2014",
+    ("Kubler, F.", "Selden, L.", "Wei, X."),
+    2014,
+    "Asset Demand Based Tests of Expected Utility Maximization",
+    "American Economic Review",
+    volume="104",
+    pages="3459-3480",
+)
+SCHWARZ_1978 = Reference(
+    "schwarz1978",
+    ("Schwarz, G.",),
+    1978,
+    "Estimating the Dimension of a Model",
+    "Annals of Statistics",
+    volume="6",
+    pages="461-464",
+)

@@ -6,14 +6,19 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.declaration import Analysis
+from choicescope.analyses.model_methods import model_methods
+from choicescope.analyses.paragraph import Paragraph, exact
+from choicescope.analyses.references import ALEKSEEV_2019
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.errors import SettingsError
 from choicescope.jobs import Job
 from choicescope.preferences.choosing import MODELS, ModelSettings
 from choicescope.results import Column, Finding, Result, Table
+from choicescope.results.methods import Methods
 from choicescope.settings import Settings, setting
 from choicescope.simulation.lotteries import danish_design
 from choicescope.welfare.costs import CostRule, find_stakes
+from choicescope.wording import counted
 
 MOST_CHOICES = 1_000_000
 RDU = ("model", ("rdu",))
@@ -91,6 +96,7 @@ def simulate_lotteries(
         title="Simulated lottery choices",
         settings=settings,
         seed=job.seed,
+        methods=_methods(settings, job.seed),
         findings=(
             Finding(
                 f"{choices.summary()}, on the Danish battery of Alekseev, Harrison, Lau and "
@@ -104,6 +110,26 @@ def simulate_lotteries(
             ),
         ),
     )
+
+
+def _methods(settings: SimulationSettings, seed: int) -> Methods:
+    text = Paragraph()
+    text.say(
+        f"We simulated {counted(settings.subjects, 'subject')}, each making "
+        f"{counted(settings.pairs, 'choice')} spread evenly over the 60 lottery pairs of "
+        f"{text.by(ALEKSEEV_2019)}, in DKK. Ten of those pairs are reconstructed from the "
+        "design's pattern.",
+        model_methods(ModelSettings(settings.model), ranges=False),
+        f"Across subjects, γ is normal with mean {exact(settings.gamma)} and standard deviation "
+        f"{exact(settings.gamma_sd)}.",
+        f"The weighting's a and b are log-normal, with medians {exact(settings.prelec_a)} and "
+        f"{exact(settings.prelec_b)} and a log standard deviation of {exact(settings.prelec_sd)}."
+        * (settings.model == "rdu"),
+        "A subject's μ is their marginal utility at the design's average prize, times a log-normal "
+        f"sum of money with median {exact(settings.noise)} DKK and log standard deviation "
+        f"{exact(settings.noise_sd)}. All these are drawn independently.",
+    )
+    return text.close(seed)
 
 
 ANALYSIS = Analysis(SimulationSettings, simulate_lotteries)

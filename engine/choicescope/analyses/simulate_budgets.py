@@ -5,11 +5,15 @@ from dataclasses import dataclass
 import pandas as pd
 
 from choicescope.analyses.declaration import Analysis
+from choicescope.analyses.paragraph import Paragraph, exact
+from choicescope.analyses.references import APESTEGUIA_BALLESTER_2024
 from choicescope.data.budgets import BudgetChoices
 from choicescope.jobs import Job
 from choicescope.results import Column, Finding, Result, Table
+from choicescope.results.methods import Methods
 from choicescope.settings import Settings, setting
 from choicescope.simulation import budgets
+from choicescope.wording import counted
 
 RISK, ALTRUISM = (("domain", (name,)) for name in ("risk", "altruism"))
 
@@ -88,6 +92,7 @@ def simulate_budgets(
         title="Simulated budget choices",
         settings=settings,
         seed=job.seed,
+        methods=_methods(settings, job.seed),
         findings=(
             Finding(
                 f"{choices.summary()}, on the {settings.domain} design of Apesteguia and "
@@ -99,6 +104,31 @@ def simulate_budgets(
             Table("truth", "True parameters", truth, columns),
         ),
     )
+
+
+def _methods(settings: BudgetSimulationSettings, seed: int) -> Methods:
+    text, truth = Paragraph(), settings.truth()
+    meaning = "a coefficient of constant relative risk aversion"
+    if settings.domain == "altruism":
+        meaning = f"the weight on the other in a CES utility with α = {exact(settings.alpha)}"
+    text.say(
+        f"We simulated {counted(20 * settings.subjects, 'choice')} on the 20 {settings.domain} "
+        f"menus of {text.by(APESTEGUIA_BALLESTER_2024)}.",
+        "Each choice has a budget of its own: one of those menus at random, with the first price "
+        "lowered and the second raised by factors whose logs are uniform from 0 to 0.3."
+        * settings.personal,
+        f"Each choice is the best for a type, {meaning}, drawn from a logistic distribution with "
+        f"location {exact(truth['tau'])} and scale {exact(truth['sigma'])}.",
+        f"Each of {counted(settings.subjects, 'subject')} makes 20 choices, with types tied by a "
+        f"Gaussian copula with correlation {exact(settings.correlation)}."
+        if settings.panel
+        else "Types are independent, and each choice is a different subject's.",
+        f"With probability {exact(settings.trembles)} a choice is instead uniformly random."
+        * bool(settings.trembles),
+        f"Choices are rounded to splits of {counted(settings.tokens, 'token')}."
+        * bool(settings.tokens),
+    )
+    return text.close(seed)
 
 
 ANALYSIS = Analysis(BudgetSimulationSettings, simulate_budgets)

@@ -6,14 +6,26 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.declaration import Analysis
+from choicescope.analyses.paragraph import Paragraph, exact
+from choicescope.analyses.references import HOLT_LAURY_2002
 from choicescope.arrays import Bools, Floats
 from choicescope.data.dataset import DataSet
 from choicescope.jobs import Job
 from choicescope.orum.shapes import SHAPES
 from choicescope.results import Column, Finding, Result, Table
+from choicescope.results.methods import Methods
 from choicescope.settings import Settings, setting
 from choicescope.simulation.budgets import draw_ranks
 from choicescope.simulation.menus import DESIGNS
+from choicescope.wording import counted
+
+TASKS = {
+    "line": "a point in each of six intervals of a line",
+    "subsets": "from every menu of two or more of four alternatives on a line",
+    "pairs": "in each of ten lottery pairs, one by one",
+    "price-list": "a switch point in each of two price lists, at one and ten times the stakes",
+    "gambles": "one of five Eckel-Grossman gambles",
+}
 
 
 @dataclass(frozen=True)
@@ -90,12 +102,37 @@ def simulate_menus(
         title=choices.name,
         settings=settings,
         seed=job.seed,
+        methods=_methods(settings, job.seed),
         findings=(Finding(f"{choices.summary()}. No real person made them."),),
         tables=(
             Table("choices", "Simulated choices", choices.to_frame()),
             Table("truth", "True parameters", truth, columns),
         ),
     )
+
+
+def _methods(settings: MenuSimulationSettings, seed: int) -> Methods:
+    text, design = Paragraph(), TASKS[settings.design]
+    if settings.design in ("pairs", "price-list"):
+        design += f" {text.cite(HOLT_LAURY_2002)}"
+    meaning = "a coefficient of constant relative risk aversion"
+    if settings.design in ("line", "subsets"):
+        meaning = "a favourite point on the line"
+    text.say(
+        f"We simulated {counted(settings.subjects, 'subject')} choosing {design}.",
+        f"Each menu is answered by a type, {meaning}, drawn from a "
+        f"{SHAPES[settings.distribution].name} distribution with location {exact(settings.tau)} "
+        f"and scale {exact(settings.sigma)}.",
+        f"With probability {exact(settings.second_share)}, a subject's location is "
+        f"{exact(settings.second_tau)} instead." * bool(settings.second_share),
+        f"Every other subject is treated, which adds {exact(settings.effect)} to the location."
+        * bool(settings.effect),
+        "A subject's types are tied across menus by a Gaussian copula with correlation "
+        f"{exact(settings.correlation)}.",
+        f"With probability {exact(settings.trembles)} a menu's choice is instead uniformly random."
+        * bool(settings.trembles),
+    )
+    return text.close(seed)
 
 
 ANALYSIS = Analysis(MenuSimulationSettings, simulate_menus)

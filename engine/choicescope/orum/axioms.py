@@ -59,6 +59,10 @@ class Axiom(ABC):
     def test(self, sample: Sample[Any], draws: int, job: Job) -> Verdict:
         """Whether the violations are more than sampling error."""
 
+    @abstractmethod
+    def wording(self, panel: bool) -> str:
+        """The test's statistic and its draws, for a methods paragraph."""
+
     def quantiles(self, sample: Sample[Any]) -> tuple[Ints, Ints]:
         """Those at which some menu's choice is about to change."""
         return sample.all_quantiles()
@@ -97,6 +101,13 @@ class Sareu(Axiom):
     def test(self, sample: Sample[Risk], draws: int, job: Job) -> Verdict:
         return sareu_test(sample, draws, job)
 
+    def wording(self, panel: bool) -> str:
+        return (
+            "the most standard errors by which the deciles can move and still leave a violation "
+            "for any concave utility, against samples from a population that only just obeys the "
+            "axiom" + ", with the ranks of resampled subjects" * panel
+        )
+
 
 class Warp(Axiom):
     name: ClassVar[str] = "WARP"
@@ -113,3 +124,10 @@ class Warp(Axiom):
 
     def test(self, sample: Sample[Altruism], draws: int, job: Job) -> Verdict:
         return warp_test(sample, draws, job)
+
+    def wording(self, panel: bool) -> str:
+        draws = "flips of whole subjects' signs" if panel else "samples with equal shares"
+        return (
+            "the largest z by which two menus' shares of choices, up to the point where their "
+            f"budgets meet, contradict the axiom, against {draws}"
+        )

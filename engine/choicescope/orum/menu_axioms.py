@@ -48,6 +48,12 @@ class SinglePeak(Axiom):
         shares = Shares(_in_bins(sample))
         return shares.test(monotone_claims(shares), f"Quantile {self.name}", draws, job)
 
+    def wording(self, panel: bool) -> str:
+        return (
+            "the largest z by which one menu's cumulative share exceeds another's at a point no "
+            "lower, against random flips of signs" + " by subject" * panel
+        )
+
 
 def _in_bins(sample: Sample[Interval]) -> Sample[Discrete]:
     """Each menu cut at its ends, and at points that all menus share."""
@@ -115,6 +121,12 @@ class Acyclicity(Axiom):
         if not found.test:
             raise Inapplicable(found.witness)
         return found.test
+
+    def wording(self, panel: bool) -> str:
+        return (
+            "the largest z by which the menus' shares imply a cycle, against random flips of signs"
+            + " by subject" * panel
+        )
 
     def judge(self, checker: Checker, found: Quantiles) -> Property:
         sample, longer = checker.shares.sample, (found.cycles >= 0).sum(axis=1) > 2

@@ -6,12 +6,14 @@ from functools import partial
 
 from choicescope.analyses.compare_models import figures, findings, tables
 from choicescope.analyses.compare_models.classifying import Fitted, classify, fit_model, own_rows
-from choicescope.analyses.compare_models.settings import ComparisonSettings
+from choicescope.analyses.compare_models.methods import comparison_methods
+from choicescope.analyses.compare_models.settings import ComparisonSettings, label
 from choicescope.analyses.declaration import Analysis, Example, View
 from choicescope.analyses.entrance import analysis
 from choicescope.analyses.welfare.findings import marked
 from choicescope.analyses.welfare.tables import MEANINGS
 from choicescope.data.lotteries import LotteryChoices
+from choicescope.estimation.subjects import STATUS_LABELS
 from choicescope.jobs import Job
 from choicescope.results import Finding, Page, Picker, Result, Selection, Table
 from choicescope.simulation.populations import with_two_types
@@ -34,7 +36,7 @@ def compare_models(choices: LotteryChoices, settings: ComparisonSettings, job: J
     )
     models: list[Fitted] = []
     for name, model in each.items():
-        part = _part_of(job, f"Fitting {name}", len(models), len(each))
+        part = _part_of(job, f"Fitting {label(model)}", len(models), len(each))
         models.append(fit_model(choices, name, model, part))
         if len(models) == 1:
             early = (findings.baseline(models[0]), Finding("The other models are on their way."))
@@ -49,10 +51,10 @@ def _result(choices: LotteryChoices, models: list[Fitted], heading: Result, job:
     own = own_rows([item.subjects[kept] for item in models], names, place)
     own.insert(2, "p_value" if settings.classify == "lr" else "lead", evidence)
     for name, values in choices.covariates.items():
-        label = str(name)
-        while label in (*own, "lead", "p_value"):
-            label += "_covariate"
-        own[label] = values
+        column = str(name)
+        while column in (*own, "lead", "p_value"):
+            column += "_covariate"
+        own[column] = values
     costs = own_rows([item.costs for item in models], names, place)
     comparisons = tables.comparison_table(models, settings, job)
 
@@ -69,7 +71,7 @@ def _result(choices: LotteryChoices, models: list[Fitted], heading: Result, job:
         figures.under_one_model("own-model", title, own, costs, base.settings),
         *(
             figures.under_one_model(
-                f"model-{at}", f"Costs under {x.name}", x.subjects, x.costs, x.settings
+                f"model-{at}", f"Costs under {x.label}", x.subjects, x.costs, x.settings
             )
             for at, x in numbered[1:]
         ),
@@ -89,6 +91,7 @@ def _result(choices: LotteryChoices, models: list[Fitted], heading: Result, job:
             tables.fit_table(models, settings),
             tables.cost_table(models, settings),
         ),
+        methods=comparison_methods(choices, models, settings),
         controls={"subject": Picker("Subject", choices.subjects)},
     )
 
@@ -106,9 +109,8 @@ def subject_detail(choices: LotteryChoices, result: Result, selection: Selection
     own = result.table("subjects").iloc[choices.subjects.index(subject)]
     text = f"Subject {subject} has no estimate under any model."
     if own["model"]:
-        text = (
-            f"Subject {subject} is classified as {own['model']}, with the status {own['status']}."
-        )
+        model, status = label(result.settings.each()[own["model"]]), STATUS_LABELS[own["status"]]
+        text = f"Subject {subject} is classified as {model}, with the status {status}."
     return Page(
         findings=(Finding(text),),
         tables=tuple(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.compare_models.nesting import nesting
-from choicescope.analyses.compare_models.settings import ComparisonSettings
+from choicescope.analyses.compare_models.settings import ComparisonSettings, label
 from choicescope.analyses.welfare import tables
 from choicescope.analyses.welfare.sample import fit_sample
 from choicescope.analyses.welfare.settings import WelfareSettings
@@ -21,10 +21,14 @@ COSTS = ["subject", "alpha", "epsilon", "awc", "rwc", "status"]
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    name: str
+    name: str  # as typed, which is how tables have it
     settings: WelfareSettings
     subjects: pd.DataFrame  # a row a subject, with AIC and BIC
     costs: pd.DataFrame  # a row a subject and alpha
+
+    @property
+    def label(self) -> str:
+        return label(self.settings)
 
     @property
     def parameters(self) -> int:

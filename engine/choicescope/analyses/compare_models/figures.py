@@ -36,7 +36,7 @@ def against_baseline(name: str, base: Fitted, other: Fitted) -> Figure:
             (-0.02 * top, 1.02 * top),
             f"{measure.upper()} at α = {settings.main_alpha:g}",
         )
-        curves = (*_curve(x, top, measure, base.name, 0), *_curve(y, top, measure, other.name, 1))
+        curves = (*_curve(x, top, measure, base.label, 0), *_curve(y, top, measure, other.label, 1))
         peak = max((mark.y.max() for mark in curves if isinstance(mark, Line)), default=1)
         above.append(Panel(title, Axis(label, limits), Axis("Density", (0, 1.05 * peak)), curves))
         marks: list[Mark] = [Line(np.array([0, top]), np.array([0, top]), colour=MUTED, width=1)]
@@ -55,7 +55,7 @@ def against_baseline(name: str, base: Fitted, other: Fitted) -> Figure:
                         colour=colour,
                     )
                 )
-        axes = (Axis(f"{label}, {item.name}", limits) for item in (base, other))
+        axes = (Axis(f"{label}, {item.label}", limits) for item in (base, other))
         below.append(
             Panel(f"Each subject's {measure.upper()}", next(axes), next(axes), tuple(marks))
         )
@@ -68,7 +68,7 @@ def against_baseline(name: str, base: Fitted, other: Fitted) -> Figure:
         () if both.all() else (f"Left out, with no estimate under one model or both: {lacking}.",)
     )
     return Figure(
-        name, f"Costs under {other.name} against {base.name}", (*above, *below), caption, doubts
+        name, f"Costs under {other.label} against {base.label}", (*above, *below), caption, doubts
     )
 
 

@@ -16,7 +16,7 @@ CLOSE = 2  # a lead in AIC or BIC below this is commonly read as slight
 def baseline(base: Fitted) -> Finding:
     alpha = base.settings.main_alpha
     return Finding(
-        f"Under the baseline, {base.name}, {_medians(base.at(alpha), base)}, to rationalize "
+        f"Under the baseline, {base.label}, {_medians(base.at(alpha), base)}, to rationalize "
         f"{100 * alpha:g}% of choices."
     )
 
@@ -29,11 +29,12 @@ def compared(models: list[Fitted], comparisons: pd.DataFrame) -> list[Finding]:
         & (comparisons["sample"] == "all")
         & (comparisons["subjects"] > 0)
     ]
-    found = [baseline(base)]
+    found, labels = [baseline(base)], {item.name: item.label for item in models}
     for name, own in rows.groupby("model", sort=False):
         awc, rwc = own.to_dict("records")
         text = (
-            f"Under {name}, they are {money(awc['median'], settings)} and {rwc['median']:.0%}. "
+            f"Under {labels[str(name)]}, they are {money(awc['median'], settings)} and "
+            f"{rwc['median']:.0%}. "
             f"AWC is higher for {counted(awc['higher'], 'subject')} and lower for {awc['lower']:,} "
             f"(Wilcoxon {p_words(awc['p_value'])}), and RWC for {rwc['higher']:,} and "
             f"{rwc['lower']:,} ({p_words(rwc['p_value'])})."
@@ -41,10 +42,10 @@ def compared(models: list[Fitted], comparisons: pd.DataFrame) -> list[Finding]:
         if own["tau"].notna().all():
             text += f" Kendall's τ with the baseline is {awc['tau']:.2f} and {rwc['tau']:.2f}."
         found.append(Finding(text))
-    if larger := [item.name for item in models if item.parameters > base.parameters]:
+    if larger := [item.label for item in models if item.parameters > base.parameters]:
         text = (
-            f"A model with more parameters ({listed(larger)}) can take some noise for preference, "
-            "so its costs can differ significantly even where the baseline is true."
+            f"With more parameters, {listed(larger)} can take some noise for preference, so costs "
+            "can differ significantly even where the baseline is true."
         )
         found.append(Finding(text, doubt=True))
     return found
@@ -58,7 +59,7 @@ def _medians(costs: pd.DataFrame, base: Fitted) -> str:
 def classified(
     models: list[Fitted], own: pd.DataFrame, costs: pd.DataFrame, settings: ComparisonSettings
 ) -> list[Finding]:
-    counts = [f"{(own['model'] == item.name).sum():,} as {item.name}" for item in models]
+    counts = [f"{(own['model'] == item.name).sum():,} as {item.label}" for item in models]
     how = CRITERIA[settings.classify]
     if settings.classify == "lr":
         how = f"The likelihood-ratio test, at the {100 * settings.level:g}% level,"
@@ -92,6 +93,6 @@ def weak_fits(models: list[Fitted]) -> list[Finding]:
         status = status.where(item.subjects["loglik"].notna(), "with no estimate")
         counts = status[status != "ok"].value_counts()
         if parts := [f"{count:,} {name}" for name, count in counts.items()]:
-            found.append(f"{item.name} has {listed(parts)}")
+            found.append(f"{item.label} has {listed(parts)}")
     text = f"Doubtful fits are marked, and never replaced by another model's: {'; '.join(found)}."
     return [Finding(text, doubt=True)] if found else []

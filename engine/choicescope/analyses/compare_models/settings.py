@@ -7,6 +7,7 @@ from typing import Any
 from choicescope.analyses.compare_models.nesting import nesting
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.errors import SettingsError
+from choicescope.preferences.choosing import NOISES, UTILITIES, WEIGHTINGS, ModelSettings
 from choicescope.settings import Settings, setting
 
 MOST_MODELS = 16
@@ -16,6 +17,21 @@ _WELFARE = {item.name: item for item in fields(WelfareSettings)}
 
 def _as_in_welfare(name: str) -> Any:
     return field(default=_WELFARE[name].default, metadata={**_WELFARE[name].metadata, "when": None})
+
+
+def label(model: ModelSettings) -> str:
+    """A model's name in a sentence, with what is not the default: 'RDU (probit, tremble)'."""
+    usual = ModelSettings()
+    families = {"utility": UTILITIES, "weighting": WEIGHTINGS, "noise": NOISES}
+    parts = [
+        f"{family[getattr(model, part)][0]} {part}"
+        for part, family in families.items()
+        if getattr(model, part) != getattr(usual, part)
+    ]
+    parts += [model.link] * (model.link != usual.link) + ["tremble"] * model.tremble
+    parts += [word.replace("=", " = ") for word in model.fix.split()]
+    parts += [word.replace("=", " from ").replace("..", " to ") for word in model.ranges.split()]
+    return model.model.upper() + f" ({', '.join(parts)})" * bool(parts)
 
 
 @dataclass(frozen=True)

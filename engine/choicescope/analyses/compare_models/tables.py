@@ -29,7 +29,7 @@ _OWN = {
     "loglik": Column("Log-likelihood", digits=4),
     "lr": Column("LR"),
     "p_value": Column("p", digits=2),
-    "tau": Column("Kendall's τ"),
+    "tau": Column("Kendall's τ", p_value="tau_p_value"),
     "tau_p_value": Column("p of τ", digits=2),
     "median_awc": Column("Median AWC"),
     "median_rwc": Column("Median RWC"),
@@ -134,7 +134,7 @@ def fit_table(models: list[Fitted], settings: ComparisonSettings) -> Table:
     first = ["subject", "model", "status", "loglik", "aic", "bic", "lr", "p_value", "ddor"]
     frame = _by_subject(parts)[[*first, *symbols, "mu", "note"]]
     columns = columns_of(frame, settings) | {name: Column(text) for name, text in symbols.items()}
-    note = f"LR and p test the baseline, {models[0].name}, against models in which it is nested."
+    note = f"LR and p test the baseline, {models[0].label}, against models in which it is nested."
     title = "Each subject's estimates under each model"
     return Table("fits", title, frame, columns, (f"{note} {LEAST_P_NOTE}",), "subject")
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from choicescope.analyses.consistency import figures, findings, tables
+from choicescope.analyses.consistency.methods import consistency_methods
 from choicescope.analyses.consistency.sample import collect, subject_frame, view_arrays
 from choicescope.analyses.consistency.settings import ConsistencySettings
 from choicescope.analyses.consistency.subject_view import subject_detail
@@ -50,6 +51,7 @@ def analyse_consistency(choices: BudgetChoices, settings: ConsistencySettings, j
             tables.summary_table(sample),
             tables.subject_table(subjects, sample),
         ),
+        methods=consistency_methods(choices, sample, settings, job.seed),
         arrays=view_arrays(choices, measured, sample),
         controls={"subject": Picker("Subject", choices.subjects)},
     )

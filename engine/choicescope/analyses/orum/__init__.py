@@ -10,6 +10,7 @@ from choicescope.analyses.orum.covariates import choose_covariates, covariate_pa
 from choicescope.analyses.orum.examples import EXAMPLES
 from choicescope.analyses.orum.figures import step_figures
 from choicescope.analyses.orum.graph import graph_arrays, graph_detail, graph_page
+from choicescope.analyses.orum.methods import orum_methods
 from choicescope.analyses.orum.populations import budget_figures, mixture_page
 from choicescope.analyses.orum.settings import OrumSettings
 from choicescope.data.budgets import BudgetChoices
@@ -87,6 +88,7 @@ def analyse_orum(choices: DataSet, settings: OrumSettings, job: Job) -> Result:
             tables.quantile_table(study, every=True),
             types,
         ),
+        methods=orum_methods(choices, ordered, study, effects, settings, job.seed),
         arrays=arrays,
         controls=controls,
     )

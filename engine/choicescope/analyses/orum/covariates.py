@@ -177,6 +177,7 @@ def _table(found: Regression, subjects: int) -> Table:
     )
     labels = ("Parameter", "Term", "Estimate", "Standard error", "95% from", "95% to", "p-value")
     columns = {name: Column(label) for name, label in zip(frame.columns, labels, strict=True)}
+    columns["estimate"] = Column("Estimate", error="se", p_value="p_value")
     notes = (
         f"{counted(subjects, 'subject')}, and a log-likelihood of {found.loglik:,.2f}. Errors are "
         f"robust, with {counted(found.clusters, 'cluster')}. A category is set against its base.",

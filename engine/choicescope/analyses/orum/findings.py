@@ -4,7 +4,14 @@ import math
 from typing import Any
 
 from choicescope.analyses.orum.settings import OrumSettings
-from choicescope.analyses.orum.words import SWAYED, estimates_text, p_text, sentence, words_of
+from choicescope.analyses.orum.words import (
+    SWAYED,
+    design_of,
+    estimates_text,
+    p_text,
+    sentence,
+    words_of,
+)
 from choicescope.data.budgets import BudgetChoices
 from choicescope.data.dataset import DataSet
 from choicescope.data.menus import MenuChoices
@@ -39,6 +46,8 @@ def verdicts(study: Study, settings: OrumSettings) -> list[Finding]:
     if _stray(study):
         own[1] = True
     trembling = " and trembles" if fit and "tremble" in fit.estimates else ""
+    if unmet := bool(fit) and "trembles" in study.skipped:
+        trembling = ", without trembles"
     meanings = (
         words.utilities,
         f"{words.family}, any distribution of types",
@@ -46,6 +55,12 @@ def verdicts(study: Study, settings: OrumSettings) -> list[Finding]:
     )
     rescued = any(own) and own[2] is False and _trembles_matter(study)
     rescue = " With trembles added, the parametric model is not rejected." * rescued
+    if unmet and own[2] is not None:
+        rescue = (
+            " The parametric model was tested without trembles, which could not be fitted"
+            + ", so this says nothing against the model with them" * own[2]
+            + "."
+        )
     findings = [Finding(_headline(own, settings) + rescue)]
     wider = "independence" if "independence" in study.skipped else "equality"
     for at, (test, step) in enumerate(zip(tests, ("axiom_test", wider, "goodness"), strict=True)):
@@ -202,10 +217,7 @@ def estimates(study: Study) -> list[Finding]:
 
 def describe(choices: DataSet, ordered: Ordered[Any], settings: OrumSettings) -> list[Finding]:
     sample = ordered.sample
-    design = "a panel" if sample.panel else "independent samples"
-    if sample.subjects == 1:
-        design = "independent draws of one subject's type"
-    text = f"{choices.summary()}, analysed as {design}."
+    text = f"{choices.summary()}, analysed as {design_of(sample)}."
     if settings.domain == "auto" and isinstance(choices, BudgetChoices):
         has = "have" if sample.domain.name == "risk" else "have no"
         text += f" The domain is {sample.domain.name}, since the data {has} probabilities."

@@ -51,6 +51,7 @@ class OrumSettings(Settings):
         "Background wealth",
         "For lotteries: added to every prize.",
         within=(0, 1e15),
+        kinds=("lotteries", "discrete"),
         rare=True,
     )
     lists: str = setting(
@@ -58,6 +59,7 @@ class OrumSettings(Settings):
         "Price lists",
         "Whether a type is drawn for a whole list, or anew for each of its rows.",
         options={"whole": "One switch, one observation", "rows": "Row by row"},
+        kinds=("lotteries",),
         rare=True,
     )
     level: float = setting(
@@ -71,18 +73,18 @@ class OrumSettings(Settings):
     tokens: int = setting(
         0,
         "Tokens",
-        "The steps in each budget or interval, where the data have no column tokens. At "
-        "0, a grid is used "
-        "only if all choices lie on one.",
+        "The steps in each budget or interval, where the data have no column tokens. At 0, a "
+        "grid is used only if all choices lie on one.",
         within=(0, 1_000_000),
+        kinds=("budgets", "line"),
         rare=True,
     )
     utility: str = setting(
         "concave",
         "Utilities in the exact rule",
-        "For risk budgets. The paper asks for strict concavity. The statistical test "
-        "allows any concave "
-        "utility.",
+        "For risk budgets. The paper asks for strict concavity. The statistical test allows any "
+        "concave utility.",
         options={"concave": "Concave", "strict": "Strictly concave", "smooth": "Concave, no kinks"},
+        kinds=("budgets",),
         rare=True,
     )

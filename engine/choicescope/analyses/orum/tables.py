@@ -138,7 +138,7 @@ def estimates_table(study: Study) -> Table:
     columns = {
         "method": Column("Method"),
         "parameter": Column("Parameter"),
-        "estimate": Column("Estimate"),
+        "estimate": Column("Estimate", error="se"),
         "se": Column("Standard error", digits=2),
     }
     return Table("estimates", "Estimates", frame, columns, tuple(notes))

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
+from choicescope.orum.sample import Sample
 from choicescope.orum.steps import Study
 from choicescope.wording import counted, number
 
@@ -13,6 +15,7 @@ class Words:
     utilities: str  # the nonparametric model's
     family: str
     type: str
+    meaning: str  # of a type, in a sentence
     severity: str
     stray: str  # what is so of the choices that no type makes
     # The rest are for budgets.
@@ -28,6 +31,7 @@ WORDS = {
         utilities="any concave expected utility",
         family="CRRA",
         type="Relative risk aversion t",
+        meaning="a degree of risk aversion",
         slope="φ",
         goods=("Payout in state 1", "Payout in state 2"),
         choice="Ratio of payouts r = x2 / x1",
@@ -40,6 +44,7 @@ WORDS = {
         utilities="any convex preferences",
         family="CES",
         type="Altruism t",
+        meaning="a weight on the other's payout",
         slope="π",
         goods=("Payout to oneself", "Payout to the other"),
         choice="Giving v = 1 − exp(−x2 / x1)",
@@ -52,6 +57,7 @@ WORDS = {
         utilities="any single-peaked preferences",
         family="Euclidean utility",
         type="Peak t",
+        meaning="a favourite point on the line",
         severity="Gap between the peaks",
         stray="",
     ),
@@ -59,6 +65,7 @@ WORDS = {
         utilities="any ordered preferences",
         family="the given thresholds",
         type="Type t",
+        meaning="a place in the order of the alternatives",
         severity="Share of quantiles with this cycle",
         stray="no type makes",
     ),
@@ -66,6 +73,7 @@ WORDS = {
         utilities="any preferences ordered as risk aversion orders the menus",
         family="CRRA",
         type="Relative risk aversion t",
+        meaning="a degree of risk aversion",
         severity="Share of quantiles with this cycle",
         stray="no type makes",
     ),
@@ -77,6 +85,12 @@ SWAYED = "A few extreme types decide the CLA line, so it says little of the othe
 
 def words_of(study: Study) -> Words:
     return WORDS[study.sample.domain.name]
+
+
+def design_of(sample: Sample[Any]) -> str:
+    if sample.subjects == 1:
+        return "independent draws of one subject's type"
+    return "a panel" if sample.panel else "independent samples"
 
 
 def sentence(reason: str) -> str:

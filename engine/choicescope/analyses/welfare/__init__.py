@@ -1,5 +1,6 @@
 """The welfare costs of noise, after Alekseev, Harrison, Lau and Ross (2019)."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from choicescope.analyses.declaration import Analysis, Example, View
@@ -9,6 +10,7 @@ from choicescope.analyses.welfare import figures, findings, tables
 from choicescope.analyses.welfare.alpha_view import alpha_detail, alpha_slider
 from choicescope.analyses.welfare.inputs import Choices
 from choicescope.analyses.welfare.menu_view import menu_detail
+from choicescope.analyses.welfare.methods import welfare_methods
 from choicescope.analyses.welfare.relations import relations
 from choicescope.analyses.welfare.sample import Sample, fit_sample
 from choicescope.analyses.welfare.settings import WelfareSettings
@@ -17,6 +19,7 @@ from choicescope.arrays import Floats
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.jobs import Job
 from choicescope.results import Picker, Result, Slider
+from choicescope.results.figures import Figure
 from choicescope.welfare.intervals import cost_intervals
 
 __all__ = ["ANALYSIS", "WelfareSettings", "analyse_welfare"]
@@ -29,34 +32,26 @@ def analyse_welfare(choices: Choices, settings: WelfareSettings, job: Job) -> Re
     The result's tables are `summary`, `subjects`, `welfare` and `relations`.
     """
     sample = fit_sample(choices, settings, job)
+    finish = _results(choices, settings, sample, job.seed)
     if not settings.bootstrap:
-        return _result(choices, settings, job, sample, None, "")
-    job.publish(
-        lambda: _result(choices, settings, job, sample, None, "Intervals are on their way.")
-    )
+        return finish(None, "")
+    job.publish(lambda: finish(None, "Intervals are on their way."))
     model = settings.choice_model()
     intervals = cost_intervals(model, sample.fits, choices.subjects, settings.plan(), job)
-    return _result(
-        choices, settings, job, sample, intervals, findings.interval_note(choices, settings)
-    )
+    return finish(intervals, findings.interval_note(choices, settings))
 
 
-def _result(
-    choices: Choices,
-    settings: WelfareSettings,
-    job: Job,
-    sample: Sample,
-    intervals: Floats | None,
-    interval_note: str,
-) -> Result:
+def _results(
+    choices: Choices, settings: WelfareSettings, sample: Sample, seed: int
+) -> Callable[[Floats | None, str], Result]:
+    """Build once all that needs no intervals. The function returned takes them, and their note."""
     stakes = sample.stakes
     found, curves = stakes.costs(settings.rule()), figures.cost_curves(stakes, settings)
     subjects = tables.subject_frame(sample.estimates, found.ddor, choices.covariates)
-    costs = tables.cost_frame(subjects, settings.alphas, found, intervals)
-    main = costs[costs["alpha"] == settings.main_alpha]
-    doubts, related = findings.status_doubt(subjects), relations(subjects, main, settings)
+    costs = tables.cost_frame(subjects, settings.alphas, found, None)
+    at_main = costs["alpha"] == settings.main_alpha
+    doubts, related = findings.status_doubt(subjects), relations(subjects, costs[at_main], settings)
     shown = [
-        figures.ranked(main, settings, interval_note, doubts),
         figures.distributions(costs, settings),
         figures.against_alpha(curves, settings),
         *related.figures,
@@ -76,29 +71,37 @@ def _result(
         controls["choice"] = Picker(
             "Choice", tuple(map(str, range(1, subjects["choices"].max() + 1)))
         )
-    return Result(
+    common = Result(
         title=findings.marked("Welfare costs of noise", choices),
         settings=settings,
-        seed=job.seed,
+        seed=seed,
         findings=(
-            *findings.headline(main, settings),
+            *findings.headline(costs[at_main], settings),
             *findings.describe(choices, subjects, settings),
             *related.findings,
         ),
-        figures=tuple(replace(item, title=findings.marked(item.title, choices)) for item in shown),
-        tables=(
-            tables.summary_table(costs, settings),
-            tables.subject_table(subjects, settings),
-            tables.cost_table(costs, settings, (interval_note,) if interval_note else ()),
-            *related.tables,
-        ),
-        arrays={
-            "point": sample.point,
-            **vars(stakes),
-            "curves": curves,
-        },
+        figures=tuple(_marked(item, choices) for item in shown),
+        tables=(tables.summary_table(costs, settings), tables.subject_table(subjects, settings)),
+        arrays={"point": sample.point, **vars(stakes), "curves": curves},
         controls=controls,
     )
+
+    def finish(intervals: Floats | None, note: str) -> Result:
+        costs = tables.cost_frame(subjects, settings.alphas, found, intervals)
+        ranked = figures.ranked(costs[at_main], settings, note, doubts)
+        table = tables.cost_table(costs, settings, (note,) if note else ())
+        result = replace(
+            common,
+            figures=(_marked(ranked, choices), *common.figures),
+            tables=(*common.tables, table, *related.tables),
+        )
+        return replace(result, methods=welfare_methods(choices, settings, result, seed))
+
+    return finish
+
+
+def _marked(figure: Figure, choices: Choices) -> Figure:
+    return replace(figure, title=findings.marked(figure.title, choices))
 
 
 def _example() -> LotteryChoices:

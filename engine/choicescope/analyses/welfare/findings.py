@@ -116,7 +116,8 @@ def status_doubt(subjects: pd.DataFrame) -> tuple[str, ...]:
 
 
 def interval_note(choices: Choices, settings: WelfareSettings) -> str:
-    kind = {"profile": "bias-corrected profile-likelihood", "percentile": "percentile"}
+    profile = "bias-corrected " * settings.corrects_bias + "profile-likelihood"
+    kind = {"profile": profile, "percentile": "percentile"}
     how = {"model": "from the fitted model", "pairs": "of the subject's own choices"}
     note = (
         f"Intervals are nominal 95% {kind[settings.interval]} intervals, with "

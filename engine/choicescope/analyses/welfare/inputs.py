@@ -12,6 +12,7 @@ from choicescope.data.lotteries import LotteryChoices
 from choicescope.data.offers import Offers, budget_offers, discrete_offers
 from choicescope.data.pairs import Group, group_subjects
 from choicescope.errors import DataError, SettingsError
+from choicescope.preferences.choosing import ModelSettings
 
 MenuChoices = BudgetChoices | DiscreteChoices
 Choices = LotteryChoices | MenuChoices
@@ -38,7 +39,7 @@ def prepare(choices: Choices, settings: WelfareSettings) -> Inputs:
     if not answered.any():
         raise DataError("Every choice is missing.")
     if isinstance(choices, LotteryChoices):
-        _check_prizes(choices, settings)
+        check_prizes(choices, settings)
         groups = group_subjects(choices)
         widest = max(groups, key=lambda group: len(group.repeats))
         _check_size(choices, widest.subjects[0], len(widest.repeats), MOST_PAIRS, "distinct pairs")
@@ -49,7 +50,7 @@ def prepare(choices: Choices, settings: WelfareSettings) -> Inputs:
     if isinstance(choices, BudgetChoices):
         _check_budgets(choices, settings)
     else:
-        _check_prizes(choices, settings)
+        check_prizes(choices, settings)
     offers = offers_of(choices, settings)
     subject = choices.subject[offers.rows]
     own = np.unique(np.column_stack([subject, offers.menu]), axis=0)
@@ -97,7 +98,7 @@ def _check_budgets(choices: BudgetChoices, settings: WelfareSettings) -> None:
         raise DataError(f"A budget is too large or too small in {choices.where(wrong)}. {LIMITS}")
 
 
-def _check_prizes(choices: LotteryChoices | DiscreteChoices, settings: WelfareSettings) -> None:
+def check_prizes(choices: LotteryChoices | DiscreteChoices, settings: ModelSettings) -> None:
     prizes, probabilities = choices.prizes, choices.probabilities
     if prizes is None or probabilities is None:
         raise DataError(
@@ -131,3 +132,6 @@ def _check_prizes(choices: LotteryChoices | DiscreteChoices, settings: WelfareSe
     smallest = max(PRIZES[0], totals.max() / WIDEST_PRIZE_RATIO)
     refuse(totals > PRIZES[1], "A prize is too large", LIMITS)
     refuse((totals > 0) & (totals < smallest), "A prize is too small", LIMITS)
+
+
+_check_prizes = check_prizes

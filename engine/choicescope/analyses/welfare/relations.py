@@ -135,7 +135,7 @@ def _table(found: dict[tuple[str, str], Correlation], alpha: float, count: int) 
         "against": Column("Against"),
         "alpha": Column("α", digits=len(f"{alpha:g}".lstrip("0."))),
         "subjects": Column("Subjects"),
-        "tau": Column("Kendall's τ"),
+        "tau": Column("Kendall's τ", p_value="p_value"),
         "p_value": Column("p", digits=2),
         "agreement": Column("Same order"),
     }

@@ -42,6 +42,7 @@ class WelfareSettings(ModelSettings):
         "Steps in a budget",
         "For budgets with no column tokens: the splits that count as alternatives.",
         within=(1, 1000),
+        kinds=("budgets",),
         rare=True,
     )
     interval: str = setting(
@@ -65,6 +66,11 @@ class WelfareSettings(ModelSettings):
 
     def plan(self) -> IntervalPlan:
         return IntervalPlan(self.rule(), self.bootstrap, self.resampling, self.interval)
+
+    @property
+    def corrects_bias(self) -> bool:
+        """A profile interval is moved toward more noise only where costs follow the fitted μ."""
+        return self.choice_model().fixed_mu is None and not self.actual
 
     @property
     def main_alpha(self) -> float:

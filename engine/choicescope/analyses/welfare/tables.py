@@ -48,7 +48,7 @@ def cost_table(frame: pd.DataFrame, settings: WelfareSettings, notes: tuple[str,
         "status": Column("Status"),
     }
     for name, measure_unit in (("awc", unit), ("rwc", "")):
-        columns[name] = Column(name.upper(), measure_unit)
+        columns[name] = Column(name.upper(), measure_unit, error=f"{name}_se")
         columns |= {f"{name}_{end}": Column(f"{name.upper()} {end}") for end in ("low", "high")}
         columns[f"{name}_se"] = Column(f"SE of {name.upper()}", digits=2)
     return Table("welfare", "Each subject's costs", frame, columns, (MEANINGS, *notes), "subject")
@@ -90,7 +90,8 @@ def subject_table(frame: pd.DataFrame, settings: WelfareSettings) -> Table:
     labels = {item.name: item.symbol for item in settings.choice_model().parameters}
     first = list(labels)[settings.choice_model().leading]
     for name, symbol in (labels | {"mu": "μ"}).items():
-        columns |= {name: Column(symbol), f"{name}_se": Column(f"SE of {symbol}", digits=2)}
+        columns[name] = Column(symbol, error=f"{name}_se")
+        columns[f"{name}_se"] = Column(f"SE of {symbol}", digits=2)
     columns |= {
         "mu_rescaled": Column("μ, rescaled"),
         "loglik": Column("Log-likelihood", digits=4),

@@ -11,6 +11,7 @@ from choicescope.analyses.welfare_covariates import findings, tables
 from choicescope.analyses.welfare_covariates.covariates import Chosen, choose
 from choicescope.analyses.welfare_covariates.figures import coefficient_plot
 from choicescope.analyses.welfare_covariates.groups import compare_groups
+from choicescope.analyses.welfare_covariates.methods import covariate_methods
 from choicescope.analyses.welfare_covariates.regressions import run_regressions
 from choicescope.analyses.welfare_covariates.settings import CovariateSettings
 from choicescope.data.lotteries import LotteryChoices
@@ -26,8 +27,8 @@ __all__ = ["ANALYSIS", "CovariateSettings", "analyse_covariates"]
 def analyse_covariates(choices: LotteryChoices, settings: CovariateSettings, job: Job) -> Result:
     """Run the welfare analysis, and relate its costs to the subjects' covariates.
 
-    The result's tables are `sample`, `coefficients`, `regressions`, `groups` if there are any,
-    and the welfare analysis's `subjects` and `welfare`.
+    The result's tables are `sample`, `side_by_side`, `coefficients`, `regressions`, `groups` if
+    there are any, and the welfare analysis's `subjects` and `welfare`.
     """
     chosen = choose(choices, settings)
     inner = copy(job)  # cancelled with the job, but its early result is not this analysis's
@@ -69,11 +70,13 @@ def _result(choices: LotteryChoices, chosen: Chosen, fitted: Result, job: Job) -
             tables.sample_table(
                 sample[sample["alpha"] == settings.main_alpha], chosen.covariates, settings
             ),
+            *([tables.side_by_side_table(run, settings)] if run else []),
             tables.coefficient_table(every, settings),
             tables.regression_table(every),
             *groups.tables,
             *(table for table in fitted.tables if table.name in ("subjects", "welfare")),
         ),
+        methods=covariate_methods(choices, fitted, every, groups, chosen),
     )
 
 

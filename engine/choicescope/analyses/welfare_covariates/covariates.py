@@ -69,7 +69,7 @@ def choose(data: DataSet, settings: CovariateSettings) -> Chosen:
             f"{data.name} has no covariates. Add a column for each, such as age or treatment, "
             "with one value for all of a subject's rows. " + " ".join(data.notes)
         )
-    bases = _bases(settings.categories, columns)
+    bases = read_bases(settings.categories, columns)
     named = _names(settings.covariates, columns, "Covariates (covariates)")
     grouped = _names(settings.groups, columns, "Groups to compare (groups)")
     if len(grouped) > 1:
@@ -77,13 +77,15 @@ def choose(data: DataSet, settings: CovariateSettings) -> Chosen:
     for name in [*grouped, *(name for name in columns if name.lower() in TREATMENTS)]:
         if name in grouped or columns[name].nunique() <= USUAL_LEVELS:
             bases.setdefault(name, "")
-    every = {name: _read(name, values, bases.get(name)) for name, values in columns.items()}
+    every = {
+        name: read_covariate(name, values, bases.get(name)) for name, values in columns.items()
+    }
 
     for name in [*named, *grouped, *bases]:
         if len(every[name].levels) > MOST_LEVELS:
             raise DataError(
                 f"{name} has {len(every[name].levels):,} categories, and the limit is "
-                f"{MOST_LEVELS}.{_stray_text(every[name])}"
+                f"{MOST_LEVELS}.{stray_text(every[name])}"
             )
     if grouped and every[grouped[0]].constant:
         raise DataError(f"All subjects have the same {grouped[0]}, so there are no groups.")
@@ -91,14 +93,14 @@ def choose(data: DataSet, settings: CovariateSettings) -> Chosen:
     order = named or list(dict.fromkeys([*bases, *every]))
     used, left_out = _usable([every[name] for name in order], set(named or bases), len(frame))
     doubts = [f"Left out, {why}: {listed(names, most=20)}." for why, names in left_out.items()]
-    doubts += filter(None, (_stray_text(every[name]).strip() for name in order))
+    doubts += filter(None, (stray_text(every[name]).strip() for name in order))
     if not used:
         raise DataError(f"{data.name} has no covariate that can be used. {' '.join(doubts)}")
     if (terms := sum(item.terms for item in used)) > MOST_TERMS:
         raise DataError(f"These covariates make {terms:,} terms, and the limit is {MOST_TERMS}.")
     if not named:
         used.sort(key=lambda item: list(every).index(item.name))
-    if codes := [item.name for item in used if _like_codes(item)]:
+    if codes := [item.name for item in used if like_codes(item)]:
         doubts.append(
             f"Taken as quantities, though they have only a few whole values: {listed(codes, 20)}. "
             "Name any that holds codes under Categories (categories)."
@@ -140,7 +142,9 @@ def _usable(
     return used, left_out
 
 
-def _read(name: str, column: "pd.Series[float] | pd.Series[str]", base: str | None) -> Covariate:
+def read_covariate(
+    name: str, column: "pd.Series[float] | pd.Series[str]", base: str | None
+) -> Covariate:
     """Text, two values or a `base` make a category. Its usual base is the commonest."""
     if pd.api.types.is_numeric_dtype(column):
         values = column.to_numpy(float, na_value=np.nan, copy=True)
@@ -175,12 +179,12 @@ def _natural(text: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", text)]
 
 
-def _like_codes(item: Covariate) -> bool:
+def like_codes(item: Covariate) -> bool:
     distinct = np.unique(item.values[item.known])
     return not item.levels and len(distinct) <= USUAL_LEVELS and not (distinct % 1).any()
 
 
-def _stray_text(item: Covariate) -> str:
+def stray_text(item: Covariate) -> str:
     """A word or two among numbers make the whole column text."""
     words = [level for level in item.levels if not re.fullmatch(r"[-+\d.,]+", level)]
     if not 0 < len(words) < len(item.levels) / 2:
@@ -188,27 +192,27 @@ def _stray_text(item: Covariate) -> str:
     return f" To use {item.name} as a number, empty its cells that hold {listed(words)}."
 
 
-def _find(text: str, columns: Mapping[str, object]) -> str | None:
+def find_column(text: str, columns: Mapping[str, object]) -> str | None:
     return next((name for name in columns if name.casefold() == text.strip().casefold()), None)
 
 
 def _names(text: str, columns: Mapping[str, object], setting: str) -> list[str]:
     """Commas or spaces part them, though a name may hold either."""
-    pieces = [text] if _find(text, columns) else re.split(r"[,;]", text)
-    words = [word for x in pieces for word in ([x] if _find(x, columns) else x.split())]
-    if unknown := [word for word in words if not _find(word, columns)]:
+    pieces = [text] if find_column(text, columns) else re.split(r"[,;]", text)
+    words = [word for x in pieces for word in ([x] if find_column(x, columns) else x.split())]
+    if unknown := [word for word in words if not find_column(word, columns)]:
         raise SettingsError(
             f"{setting} names {counted(len(unknown), 'unknown column')}: {listed(unknown)}. A "
             "covariate has one value for all of a subject's rows, and those here are "
             f"{listed(list(columns), most=40)}."
         )
-    return list(dict.fromkeys(str(_find(word, columns)) for word in words))
+    return list(dict.fromkeys(str(find_column(word, columns)) for word in words))
 
 
-def _bases(text: str, columns: Mapping[str, object]) -> dict[str, str]:
+def read_bases(text: str, columns: Mapping[str, object]) -> dict[str, str]:
     entries: list[str] = []
     for mark, piece in re.findall(r"(^|[,;])([^,;]*)", text):
-        starts = "=" in piece or _find(piece, columns) or not piece.strip()
+        starts = "=" in piece or find_column(piece, columns) or not piece.strip()
         if mark == "," and "=" in entries[-1] and not starts:
             entries[-1] += mark + piece  # a comma within a category's name
         else:
@@ -219,3 +223,10 @@ def _bases(text: str, columns: Mapping[str, object]) -> dict[str, str]:
         found = _names(names, columns, "Categories (categories)")
         bases |= dict.fromkeys(found, "") | dict.fromkeys(found[-1:], base.strip())
     return bases
+
+
+_read = read_covariate
+_bases = read_bases
+_find = find_column
+_stray_text = stray_text
+_like_codes = like_codes

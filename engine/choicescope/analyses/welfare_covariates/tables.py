@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.welfare_covariates.covariates import Covariate
-from choicescope.analyses.welfare_covariates.regressions import TITLES, Regression
+from choicescope.analyses.welfare_covariates.regressions import TITLES, Regression, term_labels
 from choicescope.analyses.welfare_covariates.settings import CovariateSettings
 from choicescope.inference import LEAST_P_NOTE
 from choicescope.results import Column, Table
@@ -20,6 +20,13 @@ WEIGHTS_DOUBT = (
     "The weights depend on the costs themselves, so weighted OLS does not estimate the same thing "
     "as OLS, and can understate an effect."
 )
+
+HEADINGS = {
+    "ols": "ln AWC, OLS",
+    "weighted": "ln AWC, weighted",
+    "poisson": "AWC, Poisson",
+    "fractional": "RWC, fractional logit",
+}
 
 
 def _columns(frame: pd.DataFrame, **own: Column) -> dict[str, Column]:
@@ -67,6 +74,7 @@ def coefficient_table(regressions: list[Regression], settings: CovariateSettings
     columns = _columns(
         frame,
         alpha=Column("α"),
+        estimate=Column("Estimate", error="se", p_value="p_value"),
         se=Column("SE"),
         low=Column("95% from"),
         high=Column("95% to"),
@@ -79,6 +87,35 @@ def coefficient_table(regressions: list[Regression], settings: CovariateSettings
         f"{ERRORS[settings.errors]} {LEAST_P_NOTE}",
     )
     return Table("coefficients", "Regression coefficients", frame, columns, notes)
+
+
+def side_by_side_table(regressions: list[Regression], settings: CovariateSettings) -> Table:
+    """A column a regression, from those at one alpha that were run."""
+    parts, columns = [], {"term": Column("Term")}
+    for item in regressions:
+        terms = item.terms.iloc[1:]
+        labels = [
+            label if label == name else f"{label} (against {base})"
+            for label, name, base in zip(
+                term_labels(terms), terms["covariate"], terms["base"], strict=True
+            )
+        ]
+        name, error, p_value = item.name, f"{item.name}_se", f"{item.name}_p_value"
+        own = item.terms[["estimate", "se", "p_value"]].set_axis([name, error, p_value], axis=1)
+        # The last rows belong to no covariate, whatever one may be called.
+        own.index = pd.MultiIndex.from_arrays([["", *terms["covariate"]], ["Constant", *labels]])
+        own.loc[("", "Subjects"), name] = item.used.sum()
+        own.loc[("", "R²"), name] = item.r_squared
+        parts.append(own)
+        columns[name] = Column(HEADINGS[name], error=error, p_value=p_value)
+        columns |= {error: Column("SE", digits=2), p_value: Column("p", digits=2)}
+    frame = pd.concat(parts, axis=1, sort=False)
+    owners = frame.index.get_level_values(0)
+    frame = frame.iloc[np.lexsort([pd.factorize(owners)[0], owners == ""])]
+    frame = frame.droplevel(0).rename_axis("term").reset_index()
+    title = f"Regressions of costs at α = {settings.main_alpha:g}"
+    notes = (ERRORS[settings.errors], *[WEIGHTS_DOUBT] * ("weighted" in frame))
+    return Table("side_by_side", title, frame, columns, notes)
 
 
 def regression_table(regressions: list[Regression]) -> Table:
