@@ -155,7 +155,8 @@ def scatter(
         logs[:, part] += reference @ terms - np.log(density)
     log_scales = logs.max(axis=1)
     logs -= log_scales[:, None]
-    weights = np.exp(np.maximum(logs, -80, out=logs), out=logs).astype(np.float32)
+    weights = np.exp(np.maximum(logs, -80), dtype=np.float32)
+    weights *= logs > -80  # any floor would come to count, under a much wider population
     return Cloud(batch, traits, reference, weights, log_scales)
 
 

@@ -159,10 +159,13 @@ def _climb(traits: tuple[Trait, ...], clouds: list[Cloud], job: Job, start: Floa
     low, high = (start - reach)[:, None], (start + reach)[:, None]
     found = maximise(objective, start[:, None], low, high, tolerance=1e-4, most_steps=30)
     loglik, _, _, strengths, directions = examine(found.point[:, 0])
-    inside = ((low < found.point) & (found.point < high)).all()
+    description, inside = found.point[:, 0], ((low < found.point) & (found.point < high))[:, 0]
+    # A mean that is held back drags its spread down, and a small spread would hold it back more.
+    held = size + np.flatnonzero(~inside[:size])
+    description[held] = np.maximum(description[held], start[held])
     covariance = (directions / np.maximum(np.abs(strengths), 1e-9)) @ directions.T
-    peak = bool(found.converged[0] and inside and strengths[0] > 0)
-    return _Top(found.point[:, 0], covariance, loglik, peak)
+    peak = bool(found.converged[0] and inside.all() and strengths[0] > 0)
+    return _Top(description, covariance, loglik, peak)
 
 
 def derivatives(function: Callable[[Floats], Floats], at: Floats) -> tuple[Floats, Floats, Floats]:

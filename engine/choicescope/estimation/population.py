@@ -6,15 +6,16 @@ are the Cholesky factor of their correlations.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import Literal
+from functools import cache, cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from choicescope.arrays import Floats, Ints
 from choicescope.preferences.battery import Battery
-from choicescope.preferences.model import Model
+from choicescope.preferences.model import NOISELESS, Model
 from choicescope.preferences.noise import TREMBLE, Fechner, OnEquivalents
 
 # Weak priors. Without them a short battery often puts a spread at 0 or a correlation at 1, and
@@ -23,6 +24,15 @@ MEAN_SD = 3.0  # each mean is normal around its trait's `centre`
 SPREAD_MEAN = 1.0  # each standard deviation is exponential
 LKJ_SHAPE = 2.0
 
+# How each is written, and the maps from a trait to its parameter and back.
+SCALES: dict[str, tuple[str, Callable[[Floats], Floats], Callable[[Floats], Floats]]] = {
+    "linear": ("{}", np.asarray, np.asarray),
+    "log": ("ln {}", np.exp, np.log),
+    "asinh": ("asinh {}", np.sinh, np.arcsinh),
+    "logit": ("logit {}", lambda x: 1 / (1 + np.exp(-x)), lambda p: np.log(p / (1 - p))),
+    "below one": ("−ln(1 − {})", lambda x: -np.expm1(-x), lambda value: -np.log1p(-value)),
+}
+
 
 @dataclass(frozen=True)
 class Trait:
@@ -30,10 +40,14 @@ class Trait:
 
     name: str
     label: str
-    scale: Literal["linear", "log", "asinh", "logit", "below one"]
-    centre: float
+    scale: str  # one of SCALES
+    usual: float  # the parameter's value where the prior is centred
     low: float = 0.0
     high: float = np.inf
+
+    @cached_property
+    def centre(self) -> float:
+        return float(self.of(np.clip(self.usual, self.low, self.high)))
 
     @property
     def symbol(self) -> str:
@@ -41,66 +55,69 @@ class Trait:
 
     @property
     def formula(self) -> str:
-        forms = {"linear": "{}", "log": "ln {}", "below one": "−ln(1 − {})"}
-        return forms.get(self.scale, self.scale + " {}").format(self.symbol)
+        return SCALES[self.scale][0].format(self.symbol)
 
     def value(self, trait: Floats) -> Floats:
-        trait = np.clip(trait, -40, 40)
-        match self.scale:
-            case "log":
-                trait = np.exp(trait)
-            case "asinh":
-                trait = np.sinh(trait)
-            case "logit":
-                trait = 1 / (1 + np.exp(-trait))
-            case "below one":
-                trait = -np.expm1(-trait)
-        return np.clip(trait, self.low, self.high)
+        """The parameter, for values of the trait."""
+        return np.clip(SCALES[self.scale][1](np.clip(trait, -40, 40)), self.low, self.high)
+
+    def of(self, value: ArrayLike) -> Floats:
+        """The trait, for values of the parameter."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return SCALES[self.scale][2](np.asarray(value, dtype=float))
 
 
 def traits_of(model: Model) -> tuple[Trait, ...]:
     """In the order of `model.free`. Noise comes last, unless mu is fixed."""
     found = []
     for row, item in enumerate(model.parameters):
-        ends = item.low, item.high
-        if not item.free:
-            continue
+        scale: str = item.scale
         if item.name == TREMBLE.name:
-            centre = min(max(0.05, item.low), item.high, 0.99)
-            found.append(
-                Trait(item.name, item.label, "logit", math.log(centre / (1 - centre)), *ends)
-            )
+            scale = "logit"
         elif row == 0 and model.ceiling == 1:
-            centre = -math.log1p(-np.clip(0.3, *ends))
-            found.append(Trait(item.name, item.label, "below one", centre, *ends))
-        else:
-            centre = float(item.to_search(np.clip(1 if item.scale == "log" else 0.3, *ends)))
-            found.append(Trait(item.name, item.label, item.scale, centre, *ends))
-    noise = Trait("noise", "Noise ν", "log", math.log(0.1))
-    return (*found, noise) if model.fixed_mu is None else tuple(found)
+            scale = "below one"
+        usual = {"log": 1.0, "logit": 0.05}.get(scale, 0.3)
+        found += [Trait(item.name, item.label, scale, usual, item.low, item.high)] * item.free
+    return (*found, NOISE) if model.fixed_mu is None else tuple(found)
+
+
+NOISE = Trait("noise", "Noise ν", "log", 0.1)
 
 
 def points_at(model: Model, battery: Battery, traits: Floats) -> Floats:
-    """The model's points for traits [trait, fit].
-
-    Fechner's mu is in utils, whose size depends on curvature and on the currency. So the trait
-    is nu: mu is the utility of nu times the average prize, at the average prize.
-    """
-    point = np.empty((len(model.parameters) + 1, traits.shape[1]))
+    """The model's points for traits [trait, fit]."""
+    point = np.zeros((len(model.parameters) + 1, traits.shape[1]))
     point[:-1] = model.bounds()[:, :1]
     for row, trait, values in zip(model.free, traits_of(model), traits, strict=True):
-        if row < len(model.parameters):
+        if trait is not NOISE:
             point[row] = model.parameters[row].to_search(trait.value(values))
-    if model.fixed_mu is not None:
+    if model.fixed_mu is None:
+        point[-1] = -np.clip(traits[-1], -40, 40) - _log_noise_unit(model, battery, point)
+    else:
         point[-1] = model.log_unit(battery, point[0])[0] - math.log(model.fixed_mu)
-        return point
-    point[-1] = -np.clip(traits[-1], -40, 40)
-    if isinstance(model.noise, Fechner | OnEquivalents):
-        point[-1] -= math.log(average_prize(battery) / battery.unit)
-    if isinstance(model.noise, Fechner):
-        at = np.full((1, 1), average_prize(battery, battery.wealth) / battery.unit)
-        point[-1] -= np.log(model.utility.marginal(at, *model.tastes(point))[0])
     return point
+
+
+def traits_at(model: Model, battery: Battery, point: Floats) -> Floats:
+    """The inverse of `points_at`. No noise at all is minus infinity."""
+    noise = np.exp(-point[-1] - _log_noise_unit(model, battery, point)) * (point[-1] < NOISELESS)
+    values = np.array([*model.preferences(point), noise])[model.free]
+    return np.array([trait.of(row) for trait, row in zip(traits_of(model), values, strict=True)])
+
+
+def _log_noise_unit(model: Model, battery: Battery, point: Floats) -> Floats | float:
+    """ln(mu / nu), with money in the battery's unit.
+
+    Fechner's mu is in utils, whose size depends on curvature and on the currency. So the trait is
+    nu: mu is the utility of nu times the average prize, at the average prize.
+    """
+    if not isinstance(model.noise, Fechner | OnEquivalents):
+        return 0.0
+    money = math.log(average_prize(battery) / battery.unit)
+    if isinstance(model.noise, OnEquivalents):
+        return money
+    at = np.full((1, 1), average_prize(battery, battery.wealth) / battery.unit)
+    return np.asarray(money + np.log(model.utility.marginal(at, *model.tastes(point))[0]))
 
 
 def average_prize(battery: Battery, wealth: float = 0.0) -> float:
@@ -112,10 +129,8 @@ def average_prize(battery: Battery, wealth: float = 0.0) -> float:
 
 
 def first_guess(traits: tuple[Trait, ...]) -> Floats:
-    size = len(traits)
-    return np.array(
-        [*(item.centre for item in traits), *[-0.5] * size, *[0.0] * math.comb(size, 2)]
-    )
+    spreads = [0.5 if item.scale == "logit" else -0.5 for item in traits]
+    return np.array([*(item.centre for item in traits), *spreads, *[0] * math.comb(len(traits), 2)])
 
 
 def normal_of(descriptions: Floats) -> tuple[Floats, Floats]:

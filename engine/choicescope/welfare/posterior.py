@@ -48,7 +48,8 @@ class Summary:
 @dataclass(frozen=True, eq=False)
 class Hierarchy:
     population: Population
-    # By name: each free parameter; noise and mu unless fixed; ddor; epsilon, awc and rwc.
+    # By name: each free parameter; noise and mu unless fixed; ddor; epsilon, awc and rwc; and
+    # traits, which is [trait, subject].
     posteriors: dict[str, Summary]
     moved: float  # the most that a mean moved at the last doubling, in standard deviations
 
@@ -81,6 +82,11 @@ def fit_hierarchy(
     return Hierarchy(population, posteriors, max(part.moved for part in parts))
 
 
+def long_tailed(model: Model) -> list[str]:
+    """Quantities whose posterior means say little, and so are reported by their medians."""
+    return ["mu", "noise", *(item.name for item in model.parameters if item.per_money)]
+
+
 def quantity_rows(model: Model, rule: CostRule) -> dict[str, int | slice]:
     """Where each name stands in `quantities`."""
     names = [*(item.name for item in traits_of(model)), *["mu"] * (model.fixed_mu is None), "ddor"]
@@ -88,6 +94,7 @@ def quantity_rows(model: Model, rule: CostRule) -> dict[str, int | slice]:
     alphas = np.size(rule.alphas)
     for place, name in enumerate(("epsilon", "awc", "rwc")):
         rows[name] = slice(len(names) + place * alphas, len(names) + (place + 1) * alphas)
+    rows["traits"] = slice(len(names) + 3 * alphas, None)
     return rows
 
 
@@ -102,7 +109,7 @@ def quantities(model: Model, cloud: Cloud, rule: CostRule, job: Job) -> Floats:
     estimates = list(model.estimates(battery, point)[model.free])
     if model.fixed_mu is None:
         estimates.insert(-1, traits_of(model)[-1].value(cloud.traits[-1]))
-    return np.vstack([*estimates, np.hstack(found)])
+    return np.vstack([*estimates, np.hstack(found), cloud.traits])
 
 
 def weigh(cloud: Cloud, draws: Floats, draw_weights: Floats, job: Job) -> Floats:
@@ -129,10 +136,8 @@ def _settle(
     model: Model, population: Population, rule: CostRule, job: Job, whole: Batch
 ) -> list[_Settled]:
     """Double the points until each chooser's means stay put. Those that do leave the batch."""
-    # Means in the data's money can have tails too long to settle; those get medians.
-    vague = ["mu", "noise", *(item.name for item in model.parameters if item.per_money)]
     rows = quantity_rows(model, rule)
-    skipped = [rows[name] for name in vague if name in rows]
+    skipped = [rows[name] for name in long_tailed(model) if name in rows]
     settled: list[_Settled] = []
     waiting: list[tuple[Batch, int, Floats | None]] = [
         (whole, max(1024, 64 * len(whole.copies)), None)
@@ -147,15 +152,14 @@ def _settle(
         cloud = scatter(model, batch, population.description, count, job, f"posterior {count}")
         weights = weigh(cloud, population.draws, population.draw_weights, job)
         values = quantities(model, cloud, rule, job)
-        values_and_traits = np.vstack([values, cloud.traits])
-        now = _moments(values_and_traits, weights)
+        now = _moments(values, weights)
         moved = np.full(len(weights), np.inf)
         if before is not None:
             sizes = np.maximum(now[1], before[1]) + 1e-6 * np.abs(now[0]) + 1e-300
             moved = np.delete(np.abs(now[0] - before[0]) / sizes, skipped, axis=0).max(axis=0)
         still = (moved < TOLERANCE) & (effective(weights) > LEAST_SUPPORT)
         if still.any():
-            summaries = [now[:, : len(values), still], _quantiles(values, weights[still])]
+            summaries = [now[:, :, still], _quantiles(values, weights[still])]
             worst = float(moved[still].max())
             settled.append(_Settled(batch.choosers[still], np.concatenate(summaries), worst))
         batch, rest, most = cloud.learn(weights), np.flatnonzero(~still), MOST_WEIGHTS // count // 2

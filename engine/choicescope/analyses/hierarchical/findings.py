@@ -1,0 +1,115 @@
+"""What hierarchical estimation found, in words."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from choicescope.analyses.hierarchical.settings import HierarchicalSettings
+from choicescope.analyses.welfare.findings import headline, money
+from choicescope.data.lotteries import LotteryChoices
+from choicescope.estimation.hierarchical import Population
+from choicescope.estimation.population import normal_of
+from choicescope.results import Finding, Page
+from choicescope.welfare.posterior import Hierarchy
+from choicescope.wording import counted, listed, number
+
+INTERVALS = (
+    "Intervals hold the middle 95% of each posterior. They are right on average over a population "
+    "like the fitted one, and less often for its most extreme members."
+)
+VAGUE = 0.4  # a standard error of the log of a spread at which its prior is felt
+CROWDED = 0.05  # the share of the population past the ends of a range that is worth a doubt
+
+
+def describe(
+    choices: LotteryChoices, found: Hierarchy, page: Page, settings: HierarchicalSettings
+) -> tuple[Finding, ...]:
+    welfare, subjects = settings.welfare(), page.table("subjects")
+    costs, summary = (
+        frame[frame["alpha"] == welfare.main_alpha]
+        for frame in (page.table("welfare"), page.table("summary"))
+    )
+    awc, rwc = summary[summary["fit"] == "population"].itertuples()
+    said = [
+        headline(costs.assign(status="ok"), welfare)[0].text,
+        f"For the middle half of the population, the absolute welfare cost (AWC) is from "
+        f"{number(awc.q1)} to {money(awc.q3, welfare)}, and the relative one (RWC) from "
+        f"{rwc.q1:.0%} to {rwc.q3:.0%}. Fitting each subject alone gives medians of "
+        f"{money(costs['awc_alone'].median(), welfare)} and {costs['rwc_alone'].median():.0%}.",
+        _typical(found.population, page.table("population"), subjects),
+        *([_prediction(page.table("prediction"))] if settings.folds else []),
+        f"{settings.describe_model()}, in a jointly normal population: {choices.summary()}. "
+        "Doubling the points of integration moved no estimate of the population by more than "
+        f"{_up(found.population.moved)} standard errors, and no subject's by more than "
+        f"{_up(found.moved)} of their posterior's SD.",
+    ]
+    doubts = [*_population_doubts(found.population), *_sample_doubts(subjects)]
+    return (*map(Finding, said), *(Finding(text, doubt=True) for text in doubts))
+
+
+def _up(share: float) -> str:
+    return f"{math.ceil(100 * share) / 100:g}"
+
+
+def _typical(population: Population, table: pd.DataFrame, subjects: pd.DataFrame) -> str:
+    middles = table.drop_duplicates("parameter").set_index("parameter")
+    parts = []
+    for trait in population.traits:
+        estimate, error = middles.loc[trait.name, ["estimate", "se"]]
+        words = f"{trait.label[0].lower()}{trait.label[1:]} = {number(estimate)}"
+        parts.append(words + (f" (SE {number(error, 2)})" if pd.notna(error) else ""))
+    return (
+        f"The population's medians: {listed(parts)}. The median subject is expected to pick the "
+        f"better lottery in {subjects['ddor'].median():.0%} of choices (DDoR)."
+    )
+
+
+def _prediction(table: pd.DataFrame) -> str:
+    own, alone, _ = table.itertuples()
+    verdict = "better than" if alone.brier_gap > 0 else "worse than"
+    if abs(alone.brier_gap) < 2 * alone.brier_gap_se:
+        verdict = "about as well as"
+    return (
+        f"It predicts held-out choices {verdict} the per-subject fit: a Brier score of "
+        f"{own.brier:.4f} against {alone.brier:.4f} (SE of the gap {alone.brier_gap_se:.4f}), and "
+        f"{own.hit_rate:.1%} right against {alone.hit_rate:.1%}."
+    )
+
+
+def _population_doubts(population: Population) -> list[str]:
+    from scipy.special import ndtr
+
+    traits, size, doubts = population.traits, len(population.traits), []
+    means, factor = normal_of(population.description)
+    errors = np.sqrt(np.diag(population.covariance))[: 2 * size].reshape(2, size)
+    for what, vague in (("middle", errors[0] > 1), ("spread", errors[1] > VAGUE)):
+        if names := [trait.symbol for trait, own in zip(traits, vague, strict=True) if own]:
+            doubts.append(
+                f"These choices say little about the population's {what} of {listed(names)}, so "
+                "the prior has a say in it. The intervals allow for that doubt."
+            )
+    for trait, mean, sd in zip(traits, means, np.linalg.norm(factor, axis=1), strict=True):
+        low, high = trait.of([trait.low, trait.high])
+        if (beyond := 1 - ndtr((high - mean) / sd) + ndtr((low - mean) / sd)) > CROWDED:
+            doubts.append(
+                f"{beyond:.0%} of the population lies past the range of {trait.symbol}, "
+                f"{trait.low:.4g} to {trait.high:.4g}, and counts as at its end."
+            )
+    return doubts
+
+
+def _sample_doubts(subjects: pd.DataFrame) -> list[str]:
+    def named(who: pd.DataFrame) -> str:
+        return f"{counted(len(who), 'subject')} ({listed(list(who['subject']))})"
+
+    doubts = [
+        f"With no estimate, and left out of the population: {named(who)}: {reason}."
+        for reason, who in subjects[subjects["note"] != ""].groupby("note")
+    ]
+    if missing := subjects["missing"].sum():
+        doubts.append(
+            f"Missing choices are left out of fits and costs: {missing:,}, from "
+            f"{named(subjects[subjects['missing'] > 0])}."
+        )
+    return doubts
