@@ -28,14 +28,12 @@ def typeset(template: str, data: object, kind: Literal["pdf", "png"], dpi: int =
     words = json.dumps(data, ensure_ascii=False)
     fonts = _fonts(bool(_OTHER_SCRIPT.search(words)))
     try:
-        # Tags for screen readers would double the memory that long tables take.
         made = typst.compile(
             source,
             font_paths=fonts,
             format=kind,
             ppi=dpi,
             sys_inputs={"data": words},
-            pdf_tags=False,
         )
     except typst.TypstError as error:
         raise OutputError(f"The {kind.upper()} cannot be made: {error.message}.") from None
