@@ -136,7 +136,8 @@ def main(task: str = "", *arguments: str) -> int:
     if task == "example":
         return run(PROGRAMS / "choicescope", "example", *arguments)
     if task == "test":
-        return run(PYTHON, "-m", "pytest", *arguments, cwd=ROOT)
+        on_every_core = ("--numprocesses", "auto", "--maxprocesses", "4", "--dist", "worksteal")
+        return run(PYTHON, "-m", "pytest", *(arguments or on_every_core), cwd=ROOT)
     failed = [" ".join(check) for check in CHECKS if run(PROGRAMS / check[0], *check[1:], cwd=ROOT)]
     if failed:
         say(f"Failed: {', '.join(failed)}")

@@ -20,7 +20,7 @@ found = Analysis(
     hookspath=[str(HERE / "hooks")],
     # A kernel's file is named by a digest of its source, so the source ships too.
     module_collection_mode={"choicescope": "pyz+py"},
-    hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
+    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
 )
 # This hook makes a temporary folder at every start, and stops the program where it cannot.
 scripts = [entry for entry in found.scripts if entry[0] != "pyi_rth_mplconfig"]

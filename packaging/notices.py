@@ -1,5 +1,6 @@
 """The licences of everything in a bundle, found from what was collected into it."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -47,6 +48,7 @@ def _distribution(found: metadata.Distribution, paths: list[Path], folder: Path)
         for path in paths
         if _LICENCE.search(path.name) and path.suffix.lower() not in (".py", ".pyc", ".pyi")
     ]
+    texts += [_compiled_in(path) for path in paths if path.name.endswith(".cyclonedx.json")]
     stated = [
         *about.get_all("License-Expression", []),
         *(x.split(" :: ")[-1] for x in about.get_all("Classifier", []) if x.startswith("License")),
@@ -58,6 +60,16 @@ def _distribution(found: metadata.Distribution, paths: list[Path], folder: Path)
     return (
         f"{found.name} {found.version}: {stated[0].splitlines()[0] if stated else 'see its file'}"
     )
+
+
+def _compiled_in(bill: Path) -> str:
+    """The libraries inside a wheel's compiled code, from its bill of materials."""
+    lines = [
+        f"{part['name']} {part.get('version', '')}: "
+        + ", ".join(each.get("expression", "see its source") for each in part.get("licenses", []))
+        for part in json.loads(bill.read_bytes()).get("components", [])
+    ]
+    return "\n".join(["It holds these, under these licences:", *lines])
 
 
 def _debian_libraries(collected: set[Path], folder: Path) -> list[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.declaration import Analysis, Example, View
+from choicescope.analyses.entrance import analysis
 from choicescope.errors import DataError
 from choicescope.importing.tidy import read_data
 from choicescope.results import Column, Finding, Page, Picker, Result, Slider, Table
@@ -78,7 +79,6 @@ def result_of(data, settings, seed, final):
     frame = pd.DataFrame({"subject": names, "cost": np.where(rank == 3, np.nan, cost)})
     return Result(
         title="Toy",
-        data_name=data.name,
         settings=settings,
         seed=seed,
         findings=(Finding(f"Scale {settings.scale:g}."), Finding("<b>Beware</b>", doubt=True)),
@@ -93,6 +93,7 @@ def result_of(data, settings, seed, final):
     )
 
 
+@analysis("toy", ToySettings)
 def run(data, settings, job):
     job.publish(lambda: result_of(data, settings, job.seed, final=False))
     job.map(lambda _: None, [0], "Resampling")

@@ -7,7 +7,10 @@ from choicescope.selftest.answers import summarise
 from choicescope.selftest.errors import SelfTestError
 from choicescope.wording import counted
 
-STARTS = {".png": b"\x89PNG", ".pdf": b"%PDF", ".svg": b"<?xml", ".html": b"<!doctype html"}
+STARTS = {
+    **{".png": b"\x89PNG", ".pdf": b"%PDF", ".svg": b"<?xml", ".html": b"<!doctype html"},
+    **{".xlsx": b"PK", ".docx": b"PK", ".zip": b"PK", ".dta": b"<stata_dta>"},
+}
 
 
 def check_project(project: Project, folder: Path) -> None:
