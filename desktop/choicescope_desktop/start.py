@@ -7,14 +7,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QSizePolicy
 
-from choicescope.analyses.catalogue import ENTRIES
+from choicescope.analyses.catalogue import ENTRIES, Entry
 from choicescope_desktop.controller import Controller
 from choicescope_desktop.files import Files
 from choicescope_desktop.memory import recent_projects
 from choicescope_desktop.widgets import Scroller, button, column, discard, label, literal, tip
 from choicescope_resources import resource
 
-WIDTH = 820
+WIDTH = 980
 TAGLINE = "Analyse noisy choices from economic experiments. Your data stay on this computer."
 
 
@@ -43,6 +43,17 @@ class Card(QPushButton):
         event.accept()  # a double click opens one example, not two
 
 
+def _example(controller: Controller, entry: Entry, name: str) -> Card:
+    """An example's title names its analysis, and after a colon its data."""
+    title = entry.examples[name]
+    analysis, _, data = title.partition(": ")
+    text = data[:1].upper() + data[1:] or entry.summary
+    card = Card(analysis, text, partial(controller.open_example, entry, name))
+    card.setAccessibleName(title)
+    card.setToolTip(tip(entry.summary))
+    return card
+
+
 class StartPage(Scroller):
     def __init__(self, controller: Controller, files: Files) -> None:
         super().__init__()
@@ -64,15 +75,20 @@ class StartPage(Scroller):
         self._recent_row.addWidget(self._recent_title)
         self._recent_row.addStretch()
         examples = [
-            Card(title, entry.summary, partial(controller.open_example, entry, name))
-            for entry in ENTRIES
-            for name, title in list(entry.examples.items())[:2]
+            _example(controller, entry, name) for entry in ENTRIES for name in [*entry.examples][:2]
         ]
-        simulators = [
+        plans = [
             Card(entry.title, entry.summary, partial(controller.add_analysis, entry, None))
             for entry in ENTRIES
-            if entry.takes is None
+            if entry.plans
         ]
+        simulators = QHBoxLayout()
+        for entry in (entry for entry in ENTRIES if entry.takes is None and not entry.plans):
+            link = button(entry.title, partial(controller.add_analysis, entry, None), "link")
+            link.setToolTip(tip(entry.summary))
+            simulators.addWidget(link)
+            simulators.addSpacing(16)
+        simulators.addStretch()
 
         logo = QLabel()
         logo.setPixmap(icon().pixmap(64))
@@ -87,19 +103,20 @@ class StartPage(Scroller):
         middle = column(self.body, spacing=8)
         middle.addStretch(2)
         middle.addLayout(head)
-        for title, cards in (
-            ("Your experiment", [own, saved]),
-            ("See an example (the File menu has more)", examples),
-            ("Simulate", simulators),
+        for title, cards, across in (
+            ("Your experiment", [own, saved], 2),
+            ("See an example (the File menu has more)", examples, 4),
+            ("Plan or simulate", plans, 2),
         ):
-            middle.addSpacing(16)
+            middle.addSpacing(12)
             middle.addWidget(label(title, "muted", bold=True))
             grid = QGridLayout()
             for place, card in enumerate(cards):
-                grid.addWidget(card, *divmod(place, 2))
+                grid.addWidget(card, *divmod(place, across))
             middle.addLayout(grid)
             if own in cards:
                 middle.addLayout(self._recent_row)
+        middle.addLayout(simulators)
         middle.addStretch(3)
         self.setFocusProxy(own)
         self._before_recent = saved

@@ -123,7 +123,14 @@ def test_a_tidy_file_keeps_its_bytes_notes_and_row_numbers(path):
 
 def few_draws(settings):
     names = {item.name for item in settings.declared()}
-    few = {"bootstrap": 5, "draws": 5, "pool": 100, "replications": 20, "subjects": (10, 20)}
+    few = {
+        "bootstrap": 5,
+        "draws": 5,
+        "pool": 100,
+        "replications": 20,
+        "hierarchical": 20,
+        "subjects": (10, 20),
+    }
     return replace(settings, **{name: few[name] for name in names & few.keys()})
 
 

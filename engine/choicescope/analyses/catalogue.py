@@ -121,7 +121,7 @@ ENTRIES = (
     Entry(
         "plan-orum",
         "Plan a study of ordered types",
-        "See the size and power of the ORUM tests on a set of menus, and a treatment's power.",
+        "See the size and power of the ORUM tests on your menus, and of a treatment.",
         takes=None,
         plans=True,
     ),

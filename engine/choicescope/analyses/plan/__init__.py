@@ -1,16 +1,21 @@
 """Plan a study with pairs of lotteries: recovery, and the power to compare treatments."""
 
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
 
 import pandas as pd
 
 from choicescope.analyses.declaration import Analysis
 from choicescope.analyses.plan import findings, recovery
-from choicescope.analyses.plan.comparing import power_frame
-from choicescope.analyses.plan.pool import Study, fit_block, lay_out, tasks
+from choicescope.analyses.plan.comparing import POOLED, power_frame
+from choicescope.analyses.plan.pool import Study, fit_block, fit_together, lay_out, tasks
+from choicescope.analyses.plan.pooled_test import contributions
 from choicescope.analyses.plan.power import power_figure, power_tables
-from choicescope.analyses.plan.replicating import checked, in_two_rounds, task_job
+from choicescope.analyses.plan.replicating import checked, in_two_rounds
 from choicescope.analyses.plan.settings import PlanSettings
+from choicescope.analyses.welfare_covariates.groups import MEASURES
+from choicescope.arrays import Floats
 from choicescope.jobs import Job
 from choicescope.results import Finding, Result
 
@@ -18,6 +23,15 @@ __all__ = ["ANALYSIS", "PlanSettings", "plan_study"]
 
 FIRST_SUBJECTS, FIRST_STUDIES = 500, 300  # of the early result
 ARM = "Subjects an arm"
+
+
+@dataclass
+class _Others:
+    """What the estimators that fit subjects together found."""
+
+    hierarchical: list[pd.DataFrame] = field(default_factory=list)
+    arms: dict[tuple[str, int], list[Floats]] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)
 
 
 def plan_study(settings: PlanSettings | None = None, job: Job | None = None) -> Result:
@@ -32,36 +46,65 @@ def plan_study(settings: PlanSettings | None = None, job: Job | None = None) -> 
         partial(fit_block, study, job=job),
         [task for task in every if task[0] < FIRST_SUBJECTS],
         [task for task in every if task[0] >= FIRST_SUBJECTS],
-        lambda first: _result(study, first, few, task_job(job), job.seed),
+        lambda first: _result(study, first, _Others(), few, job),
         job,
     )
-    return _result(study, blocks, settings.replications, job, job.seed)
+    return _result(study, blocks, _fit_others(study, job), settings.replications, job)
+
+
+def _fit_others(study: Study, job: Job) -> _Others:
+    others, counts = _Others(), list(study.designs)
+    if study.settings.hierarchical:
+        fits = job.map(partial(fit_together, study, job=job), counts, "Fitting hierarchically")
+        for choices, fit in zip(counts, fits, strict=True):
+            if isinstance(fit, str):
+                others.failures.append(f"No hierarchical fit with {choices} choices. {fit}")
+            else:
+                others.hierarchical.append(fit)
+    if study.settings.gamma_effect:
+        cells = list(product(counts, (False, True)))
+        found = job.map(lambda cell: contributions(study, *cell, job), cells, "Fitting pooled")
+        for choices, *arms in zip(counts, found[::2], found[1::2], strict=True):
+            if why := next((arm for arm in arms if isinstance(arm, str)), None):
+                others.failures.append(f"No pooled test of γ with {choices} choices: {why}.")
+            else:
+                others.arms[POOLED, choices] = [arm for arm in arms if not isinstance(arm, str)]
+    return others
 
 
 def _result(
-    study: Study, blocks: list[pd.DataFrame], replications: int, job: Job, seed: int
+    study: Study, blocks: list[pd.DataFrame], others: _Others, replications: int, job: Job
 ) -> Result:
     settings, pool = study.settings, pd.concat(blocks, ignore_index=True)
     control = pool[~pool["treated"]]
     subjects = len(control) // len(study.designs)
-    power = power_frame(pool, settings, replications, job)
-    recovered = recovery.recovery_table({"subject": control}, settings)
-    statuses = recovery.status_table(control)
+    arms = {
+        (test, choices): [
+            rows[test].to_numpy() for _, rows in pool[pool["choices"] == choices].groupby("treated")
+        ]
+        for test, choices in product(MEASURES, study.designs)
+    }
+    power = power_frame(arms | others.arms, settings, replications, job)
+    fits = {"subject": control}
+    fits |= {"hierarchical": pd.concat(others.hierarchical)} if others.hierarchical else {}
+    recovered, statuses = recovery.recovery_table(fits, settings), recovery.status_table(control)
     said = [
         *findings.on_power(power, settings),
         *findings.on_recovery(recovered.frame, settings),
         findings.describe(study, subjects),
     ]
+    doubts = [*findings.doubts(study, statuses.frame, subjects), *others.failures]
     note = (
-        "Two-sided Mann-Whitney tests of all subjects' costs, as in Welfare costs by covariate, in "
-        f"{replications:,} studies a row. Size is with no effect."
-    )
-    tests = {"awc": "Comparing AWC", "rwc": "Comparing RWC"}
+        f"Each row has {replications:,} studies, and size is with no effect. Costs are compared by "
+        "a two-sided Mann-Whitney test of all subjects, as in Welfare costs by covariate. Costs "
+        "depend on which pairs are asked, so more choices need not always give more power."
+    ) + " The test of gamma is that of Pooled estimation, to first order." * bool(others.arms)
+    tests = {test: f"Comparing {findings.COMPARED[test]}" for test in power["test"]}
     return Result(
         title="Plan for a lottery study (simulated)",
         settings=settings,
-        seed=seed,
-        findings=(*map(Finding, said), *findings.doubts(study, statuses.frame, subjects)),
+        seed=job.seed,
+        findings=(*map(Finding, said), *(Finding(text, doubt=True) for text in doubts)),
         figures=(
             power_figure("power", "Power to find the treatment", power, tests, settings, ARM),
             recovery.recovery_figure(recovered.frame, settings),
@@ -69,10 +112,10 @@ def _result(
         tables=(
             *power_tables(power, settings.target, ARM, (note,)),
             recovered,
-            recovery.median_table(control, settings, job),
+            recovery.median_table(control, settings, replications, job),
             statuses,
         ),
-        methods=findings.methods(study, subjects, replications, seed),
+        methods=findings.methods(study, subjects, replications, job.seed),
     )
 
 

@@ -37,6 +37,11 @@ def read_design(source: Source, kinds: tuple[str, ...] = tuple(COLUMNS)) -> Data
 
     Its notes tell whose tasks they are, and what was not read.
     """
+    return _read(source, kinds)[0]
+
+
+def _read(source: Source, kinds: tuple[str, ...]) -> tuple[DataSet, list[str]]:
+    """Also the names of the columns that were not used."""
     needs = "; or ".join(COLUMNS[kind][1] for kind in kinds)
     needs = f"Its first row must name the columns, such as {needs}."
     try:
@@ -64,7 +69,7 @@ def read_design(source: Source, kinds: tuple[str, ...] = tuple(COLUMNS)) -> Data
     blank = dict.fromkeys(answers, Cells.repeated("", len(table)))
     with naming_nobody():
         design = data_from(replace(table, columns=used).adding(blank), layout)
-    return replace(design, notes=tuple(notes))
+    return replace(design, notes=tuple(notes)), unused
 
 
 def design_text(source: Any, kinds: tuple[str, ...] = tuple(COLUMNS)) -> str:
@@ -75,10 +80,11 @@ def design_text(source: Any, kinds: tuple[str, ...] = tuple(COLUMNS)) -> str:
         raise SettingsError(
             f"A design is text, a Path, a data frame or a data set, not {type(source).__name__}."
         )
-    design = read_design(source, kinds)
+    design, unused = _read(source, kinds)
     frame = design.to_frame().drop(columns=list(COLUMNS[design.kind][2]))
     if design.subjects == (NOBODY,):
-        frame = frame.drop(columns="subject")
+        # A misspelt column stays, empty, so that the result still names it.
+        frame = frame.drop(columns="subject").assign(**dict.fromkeys(unused, ""))
     return frame.to_csv(index=False, float_format="%.15g", lineterminator="\n")
 
 

@@ -6,16 +6,16 @@ from choicescope.analyses import references as works
 from choicescope.analyses.model_methods import model_methods
 from choicescope.analyses.paragraph import Paragraph, all_of, exact
 from choicescope.analyses.plan.pool import Study
-from choicescope.analyses.plan.power import needs_by_choices, percent, size_words
+from choicescope.analyses.plan.power import ERROR_WORDS, needs_by_choices, percent, size_words
+from choicescope.analyses.plan.recovery import ESTIMATORS
 from choicescope.analyses.plan.settings import PlanSettings
 from choicescope.analyses.welfare.findings import money
-from choicescope.analyses.welfare_covariates.groups import MEASURES
-from choicescope.results import Finding
 from choicescope.results.methods import Methods
 from choicescope.wording import counted, number
 
 POOL_TO_ARM = 4  # with a smaller pool than this many arms, its own chance decides the power
 FEW_SOUND = 0.8
+COMPARED = {"awc": "AWC", "rwc": "RWC", "gamma": "γ in the pooled model"}
 
 
 def treatment(settings: PlanSettings) -> str:
@@ -28,40 +28,51 @@ def treatment(settings: PlanSettings) -> str:
 
 def on_power(power: pd.DataFrame, settings: PlanSettings) -> list[str]:
     """The measure with the more power leads."""
-    said = []
+    said: list[str] = []
     means = power.groupby("test")["power"].mean().dropna().sort_values(ascending=False)
     for test in map(str, means.index):
         needs = needs_by_choices(power, test, settings.target, "subjects an arm", "choice")
         opening = "Comparing" if said else f"If a treatment {treatment(settings)}, then comparing"
-        said.append(f"{opening} {test.upper()} at {settings.target:.0%} power needs {needs}.")
+        said.append(f"{opening} {COMPARED[test]} at {settings.target:.0%} power needs {needs}.")
     sizes = all_of(
-        f"{size_words(power[power['test'] == x])} of studies for {x.upper()}" for x in MEASURES
+        f"{size_words(rows)} for {COMPARED[str(test)]}"
+        for test, rows in power.groupby("test", sort=False)
     )
     return [
         *(said or ["The treatment is set to have no effect, so there is no power to give."]),
-        f"Size: with no effect, the Mann-Whitney test at the {100 * settings.level:g}% level "
-        f"rejects in {sizes}. Each ± is a Monte Carlo standard error.",
+        f"Size: with no effect, tests at the {100 * settings.level:g}% level reject in {sizes}. "
+        + ERROR_WORDS,
     ]
 
 
 def on_recovery(recovery: pd.DataFrame, settings: PlanSettings) -> list[str]:
     said, counts = [], recovery["choices"].unique()
     for choices in dict.fromkeys([counts[-1], counts[0]]):
-        rows = recovery[(recovery["choices"] == choices) & (recovery["estimator"] == "subject")]
-        error, ranks = (rows.set_index("quantity")[x] for x in ("median_error", "correlation"))
+        own = recovery[recovery["choices"] == choices]
+        alone, together = (
+            own[own["estimator"] == name].set_index("quantity") for name in ESTIMATORS
+        )
+        error = alone["median_error"]
         parts = [f"{number(error['gamma'], 2)} in γ"] * pd.notna(error["gamma"]) + [
             f"{money(error['awc'], settings.analysis())} in AWC",
             f"{number(error['rwc'], 2)} in RWC",
         ]
         text = f"With {choices} choices, a subject's own fit is typically off by {all_of(parts)}."
-        if pd.notna(ranks["awc"]):
-            text += f" Estimated and true AWC have a rank correlation of {ranks['awc']:.2f}."
+        if len(together):
+            before, after = (
+                [number(rows["rmse"][name], 2) for name in ("awc", "rwc")]
+                for rows in (alone, together)
+            )
+            text += (
+                f" Hierarchical estimation takes the root mean squared error of AWC from "
+                f"{before[0]} to {after[0]}, and of RWC from {before[1]} to {after[1]}."
+            )
         said.append(text)
     return said
 
 
 def describe(study: Study, subjects: int) -> str:
-    analysis, whole = study.settings.analysis(), study.whole
+    analysis, whole = study.analysis, study.whole
     noise = money(whole.average_prize * study.settings.noise / 100, analysis)
     return (
         f"{study.name} has {counted(len(whole.pair), 'pair')}, and median noise on it is {noise}. "
@@ -70,7 +81,7 @@ def describe(study: Study, subjects: int) -> str:
     )
 
 
-def doubts(study: Study, statuses: pd.DataFrame, subjects: int) -> list[Finding]:
+def doubts(study: Study, statuses: pd.DataFrame, subjects: int) -> list[str]:
     settings, size, said = study.settings, len(study.whole.pair), list(study.notes)
     if repeating := [str(count) for count in study.designs if count > size]:
         said.append(
@@ -89,7 +100,7 @@ def doubts(study: Study, statuses: pd.DataFrame, subjects: int) -> list[Finding]
             f"Arms of {settings.subjects[-1]:,} are drawn from only {settings.pool:,} simulated "
             "subjects, so their power is rough. Raise Simulated subjects (pool)."
         )
-    return [Finding(text, doubt=True) for text in said]
+    return said
 
 
 def methods(study: Study, subjects: int, replications: int, seed: int) -> Methods:
@@ -99,10 +110,9 @@ def methods(study: Study, subjects: int, replications: int, seed: int) -> Method
         source = {"danish-battery": works.ALEKSEEV_2019, "holt-laury": works.HOLT_LAURY_2002}
         battery += f" {text.cite(source[settings.battery])}"
     logs = [("noise", f"{exact(settings.noise)}% of the average prize", settings.noise_sd)]
-    if settings.model != "eut":
-        logs += [(x, exact(getattr(settings, f"prelec_{x}")), settings.prelec_sd) for x in "ab"]
-    if settings.model == "cpt":
-        logs.append(("λ", exact(settings.loss_aversion), settings.loss_aversion_sd))
+    for item in study.analysis.choice_model().parameters[1:]:
+        spread = settings.loss_aversion_sd if item.name == "loss_aversion" else settings.prelec_sd
+        logs.append((item.symbol, exact(getattr(settings, item.name)), spread))
     text.say(
         f"We simulated {subjects:,} subjects making {all_of(map(str, study.designs))} choices, "
         f"spread evenly over {battery}.",
@@ -117,11 +127,21 @@ def methods(study: Study, subjects: int, replications: int, seed: int) -> Method
         "utility, at the average prize, is μ.",
         "Each subject was fitted by maximum likelihood, and given their absolute and relative "
         f"welfare costs at α = {exact(settings.alpha)} {text.cite(works.ALEKSEEV_2019)}.",
+        (
+            f"We also fitted a hierarchical model to one study of {settings.hierarchical:,} "
+            "subjects for each number of choices."
+        )
+        * bool(settings.hierarchical),
         f"The same subjects were simulated again under a treatment that {treatment(settings)}."
         * settings.treated,
         f"For each sample size we drew {replications:,} studies of two independent arms from the "
         "fitted subjects, and compared their costs by a two-sided Mann-Whitney test at the "
         f"{100 * settings.level:g}% level. For size, both arms were untreated.",
+        (
+            "For γ we fitted the pooled model to each arm, and approximated its clustered test by "
+            "Welch's test of the drawn subjects' influences on the estimate."
+        )
+        * bool(settings.gamma_effect),
         "The Monte Carlo errors of power count both the studies and the pool of subjects."
         * settings.treated,
     )

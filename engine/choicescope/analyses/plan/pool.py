@@ -1,6 +1,8 @@
 """One large pool of simulated subjects, each fitted as the welfare analysis would fit them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,17 +11,20 @@ from choicescope.analyses.plan.designs import naming_nobody, read_design, typed
 from choicescope.analyses.plan.replicating import task_job
 from choicescope.analyses.plan.settings import BATTERIES, MOST_CHOICES, PlanSettings
 from choicescope.analyses.welfare.inputs import prepare
-from choicescope.analyses.welfare.sample import fit_sample
+from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.arrays import Floats
 from choicescope.data.lotteries import LotteryChoices
+from choicescope.data.pairs import group_subjects
 from choicescope.errors import DataError
 from choicescope.estimation.identification import require_identified
+from choicescope.estimation.subjects import fit_group
 from choicescope.importing.sources import design_path
 from choicescope.jobs import Job
 from choicescope.simulation.lotteries import Design
 from choicescope.welfare.costs import Costs, find_stakes
+from choicescope.welfare.posterior import fit_hierarchy
 
-BLOCK = 100  # subjects in a task
+BLOCK = 250  # the most subjects in a task
 MOST_OUTCOMES = 20  # of a lottery
 
 
@@ -28,10 +33,15 @@ class Study:
     """The battery, and what of it a subject answers with each number of choices."""
 
     settings: PlanSettings
+    analysis: WelfareSettings
     name: str
     whole: Design
     designs: dict[int, Design]
     notes: tuple[str, ...]
+
+    @property
+    def block(self) -> int:
+        return min(BLOCK, 100 * BLOCK // max(self.designs))
 
     def draw(
         self, choices: int, treated: bool, count: int, random: np.random.Generator
@@ -41,7 +51,7 @@ class Study:
         Equal streams give the same people in either arm, with the same luck in each choice.
         """
         settings, design = self.settings, self.designs[choices]
-        model, normal = settings.analysis().choice_model(), random.standard_normal((5, count))
+        model, normal = self.analysis.choice_model(), random.standard_normal((5, count))
         population = {
             "gamma": settings.gamma
             + settings.gamma_sd * normal[0]
@@ -56,7 +66,7 @@ class Study:
         mu = noise * self.mu_of_a_percent(model.point(design.battery, mu=1.0, **truth))
         point = model.point(design.battery, mu=mu, **truth)
         costs = find_stakes(model, design.battery, point, design.repeats).costs(
-            settings.analysis().rule()
+            self.analysis.rule()
         )
         made = design.choices(model, point, random.random((choices, count)).T)
         return made, truth | {"noise": noise} | _by_name(costs)
@@ -64,7 +74,7 @@ class Study:
     def mu_of_a_percent(self, point: Floats) -> Floats:
         """Of the whole battery's average prize, so that fewer choices leave people as they are."""
         money = np.array(self.whole.average_prize / 100)
-        return self.whole.mu_for(self.settings.analysis().choice_model(), point, money)
+        return self.whole.mu_for(self.analysis.choice_model(), point, money)
 
 
 def lay_out(settings: PlanSettings) -> Study:
@@ -81,24 +91,25 @@ def lay_out(settings: PlanSettings) -> Study:
     with naming_nobody():
         prepare(replace(pairs, right=np.zeros_like(pairs.right)), analysis)
     whole = Design(pairs.prizes, pairs.probabilities, analysis.wealth)
-    require_identified(analysis.choice_model(), [whole.battery])
     counts = tuple(sorted({*settings.choices, *[len(pairs.right)] * own}))
     settings.check_work(counts)
     designs = {count: whole.spread(count) for count in counts}
-    for count, design in designs.items():
+    few = {f"{count} choices are too few (choices). ": x for count, x in designs.items()}
+    for opening, design in ({"": whole} | few).items():
         try:
             require_identified(analysis.choice_model(), [design.battery])
         except DataError as error:
-            raise DataError(f"{count} choices are too few (choices). {error}") from None
+            text = str(error).replace("Fix loss_aversion at 1", "Use the model RDU")
+            raise DataError(opening + text) from None
     name = "Your battery" if own else BATTERIES[settings.battery]
-    return Study(settings, name, whole, designs, pairs.notes * own)
+    return Study(settings, analysis, name, whole, designs, pairs.notes * own)
 
 
 def tasks(study: Study) -> list[tuple[int, int, bool]]:
     """The first subject, the number of choices, and whether treated."""
     return [
         (first, choices, treated)
-        for first in range(0, study.settings.pool, BLOCK)
+        for first in range(0, study.settings.pool, study.block)
         for choices in study.designs
         for treated in (False, True)[: 1 + study.settings.treated]
     ]
@@ -107,18 +118,33 @@ def tasks(study: Study) -> list[tuple[int, int, bool]]:
 def fit_block(study: Study, task: tuple[int, int, bool], job: Job) -> pd.DataFrame:
     """A row a subject, with each quantity's estimate under its name, and `true_` before it."""
     first, choices, treated = task
-    analysis, count = study.settings.analysis(), min(BLOCK, study.settings.pool - first)
+    count, model = min(study.block, study.settings.pool - first), study.analysis.choice_model()
     made, truth = study.draw(choices, treated, count, job.random("pool", first))
-    sample = fit_sample(made, analysis, task_job(job))
-    fitted = {name: sample.estimates[name].to_numpy() for name in truth if name in sample.estimates}
+    (group,), battery = group_subjects(made), study.designs[choices].battery
+    fit = fit_group(model, group, battery, job)
+    fitted = {name: fit.columns[name] for name in ("status", *truth) if name in fit.columns}
     with np.errstate(all="ignore"):
-        fitted["noise"] = sample.estimates["mu"].to_numpy() / study.mu_of_a_percent(sample.point)
-    return pd.DataFrame(
-        {"choices": choices, "treated": treated, "status": sample.estimates["status"]}
-        | fitted
-        | _by_name(sample.stakes.costs(analysis.rule()))
-        | {f"true_{name}": values for name, values in truth.items()}
-    )
+        fitted["noise"] = np.asarray(fit.columns["mu"]) / study.mu_of_a_percent(fit.point)
+    costs = find_stakes(model, battery, fit.point, group.repeats).costs(study.analysis.rule())
+    return _frame(choices, fitted | _by_name(costs), truth).assign(treated=treated)
+
+
+def fit_together(study: Study, choices: int, job: Job) -> pd.DataFrame | str:
+    """The same for one untreated study under the hierarchical estimator, or why that failed."""
+    analysis, count = study.analysis, study.settings.hierarchical
+    made, truth = study.draw(choices, False, count, job.random("hierarchical"))
+    model, groups = analysis.choice_model(), group_subjects(made)
+    try:
+        found = fit_hierarchy(model, groups, analysis.rule(), task_job(job), analysis.wealth)
+    except DataError as error:
+        return str(error)
+    # Its trait `noise` is on another scale.
+    means = {name: found.posteriors[name].mean.ravel() for name in truth if name != "noise"}
+    return _frame(choices, means, truth)
+
+
+def _frame(choices: int, fitted: Mapping[str, Any], truth: dict[str, Floats]) -> pd.DataFrame:
+    return pd.DataFrame({"choices": choices, **fitted, **{f"true_{x}": truth[x] for x in truth}})
 
 
 def _by_name(costs: Costs) -> dict[str, Floats]:

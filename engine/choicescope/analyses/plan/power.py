@@ -21,6 +21,7 @@ from choicescope.wording import counted
 
 MOST_SIZES = {"subjects": 10, "choices": 6}  # six is the number of colours
 ERROR_NOTE = "MC error is the Monte Carlo standard error, which more simulation would shrink."
+ERROR_WORDS = "Each ± is a Monte Carlo standard error, and a range in brackets allows for two."
 MC_ERROR = Column("MC error", digits=2)
 
 
@@ -97,17 +98,17 @@ class Curve:
         subjects, power, error = map(self.column, ("subjects", "power", "power_se"))
         return [subjects_for(subjects, power + k * error, target) for k in (0, 2, -2)]
 
+    def size(self, needed: float) -> str:
+        if 0 < needed < math.inf:
+            return f"{math.ceil(needed):,}"
+        subjects = self.column("subjects")
+        return f"over {subjects[-1]:,.0f}" if needed else f"{subjects[0]:,.0f} or fewer"
+
     def needs(self, target: float, words: str) -> str:
         """`words` follow the number, as in 'about 60 subjects with 40 choices (55 to 65)'."""
         subjects, (best, low, high) = self.column("subjects"), self.needed(target)
-
-        def size(value: float) -> str:
-            if 0 < value < math.inf:
-                return f"{math.ceil(value):,}"
-            return f"over {subjects[-1]:,.0f}" if value else f"under {subjects[0]:,.0f}"
-
         if 0 < best < math.inf:
-            return f"about {size(best)} {words} ({size(low)} to {size(high)})"
+            return f"about {self.size(best)} {words} ({self.size(low)} to {self.size(high)})"
         end = -1 if best else 0
         there = percent(self.column("power")[end], self.column("power_se")[end])
         bound = "more than" if best else "no more than"
@@ -150,18 +151,15 @@ def power_tables(
         "untested_se": MC_ERROR,
         "low": Column("From"),
         "high": Column("To"),
+        "note": Column("Note"),
     }
-    needed = pd.DataFrame(
-        [
-            (
-                x.test,
-                x.choices,
-                *(np.ceil(n) if 0 < n < np.inf else np.nan for n in x.needed(target)),
-            )
-            for x in curves(power)
-        ],
-        columns=["test", "choices", "subjects", "low", "high"],
-    )
+    records = []
+    for curve in curves(power):
+        sizes = curve.needed(target)
+        outside = "" if 0 < sizes[0] < math.inf else curve.size(sizes[0])
+        inside = (math.ceil(size) if 0 < size < math.inf else None for size in sizes)
+        records.append((curve.test, curve.choices, *inside, outside))
+    needed = pd.DataFrame(records, columns=["test", "choices", "subjects", "low", "high", "note"])
     note = (
         "Interpolated between the sizes simulated, and empty outside them. The range moves power "
         "by two Monte Carlo errors either way."
@@ -182,7 +180,7 @@ def power_figure(
     subjects: str,
 ) -> Figure:
     """A panel for each of `tests`, under its title."""
-    panels = []
+    panels: list[Panel] = []
     for test, heading in tests.items():
         marks: list[Mark] = [Rule("y", settings.target, colour=MUTED)]
         own = power[power["test"] == test]
@@ -197,8 +195,10 @@ def power_figure(
                 size = column == "size"
                 named = not panels and (not size or bool(rows["power"].isna().any()))
                 label = counted(rows["choices"].iloc[0], "choice") * named
+                if not size:
+                    low, high = (y - 2 * error).clip(0), np.minimum(y + 2 * error, 1)
+                    marks.append(Band(x, low, high, colour=colour))
                 marks += [
-                    Band(x, (y - 2 * error).clip(0), np.minimum(y + 2 * error, 1), colour=colour),
                     Line(x, y, dashed=size, width=2 - size, colour=colour, label=label),
                     Points(x, y, tips=tips, hollow=size, size=6 - size, colour=colour),
                 ]

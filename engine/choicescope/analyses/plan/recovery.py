@@ -49,7 +49,8 @@ def recovery_table(fits: Mapping[str, pd.DataFrame], settings: PlanSettings) -> 
     notes = (
         "For one untreated subject, whatever the fit's status. Median error is the median distance "
         "from the truth, and RMSE the root mean squared error. True spread is the standard "
-        "deviation between people. Costs are on the pairs answered.",
+        "deviation between people. Costs are on the pairs answered. Hierarchical estimates are "
+        "posterior means, and the population is nearly of the shape that they assume.",
         "Estimated is the share with an estimate: a perfect subject's parameters have none. Noise "
         f"has no bias or RMSE, since its estimate can be infinite. {ERROR_NOTE}",
     )
@@ -84,9 +85,9 @@ def status_table(pool: pd.DataFrame) -> Table:
     return Table("statuses", "How fits would end", frame, columns | {"share_se": MC_ERROR})
 
 
-def median_table(pool: pd.DataFrame, settings: PlanSettings, job: Job) -> Table:
+def median_table(pool: pd.DataFrame, settings: PlanSettings, replications: int, job: Job) -> Table:
     """The welfare analysis leads with medians over subjects."""
-    studies, records = min(settings.replications, MOST_MEDIANS), []
+    studies, records = min(replications, MOST_MEDIANS), []
     for name in quantities(settings):
         for choices, rows in pool.groupby("choices"):
             truth, values = rows[f"true_{name}"].median(), rows[name].to_numpy()

@@ -36,19 +36,33 @@ class _Own(Settings):
         within=(2, MOST_CHOICES),
     )
     subjects: tuple[int, ...] = setting(
-        (25, 50, 100, 200, 300), "Subjects an arm", "The sizes to try.", within=(10, 5000)
+        (25, 50, 100, 200), "Subjects an arm", "The sizes to try.", within=(10, 5000)
     )
     noise_effect: float = setting(
         1.5, "Treatment's effect on noise", "A factor: 1 is none.", within=(0.01, 100)
     )
     gamma_effect: float = setting(
-        0.0, "Treatment's effect on γ", "Added to it: 0 is none.", within=(-5, 5)
+        0.0,
+        "Treatment's effect on γ",
+        "Added to it: 0 is none. The pooled model tests it.",
+        within=(-5, 5),
     )
     model: str = setting(
         "eut",
         "Model",
         "Both true and fitted, with CRRA utility and logit noise. RDU and CPT take minutes.",
         options=MODELS,
+    )
+    weighting: str = setting(
+        "prelec2",
+        "Probability weighting",
+        "One parameter sets b to 1, and none sets a to 1 too.",
+        options={
+            "prelec2": "Two-parameter Prelec",
+            "prelec1": "One-parameter Prelec",
+            "none": "None",
+        },
+        when=WEIGHTED,
     )
     gamma: float = setting(0.5, "Mean risk aversion γ", "γ is normal.", within=(-5, 5))
     gamma_sd: float = setting(0.3, "Spread of γ", "Its standard deviation.", within=(0, 2))
@@ -102,6 +116,13 @@ class _Own(Settings):
         within=(100, 100_000),
         rare=True,
     )
+    hierarchical: int = setting(
+        300,
+        "Subjects in the hierarchical fit",
+        "One study of this size shows its recovery. 0 skips it.",
+        within=(0, 2000),
+        rare=True,
+    )
     replications: int = setting(
         2000, "Simulated studies", "For each point of a curve.", within=(20, 100_000), rare=True
     )
@@ -134,6 +155,7 @@ class PlanSettings(PowerSettings, _Own):
         danish = not self.pairs and self.battery == "danish-battery"
         return WelfareSettings(
             model=self.model,
+            weighting=self.weighting,
             wealth=self.wealth * (self.model != "cpt"),
             alphas=(self.alpha,),
             bootstrap=0,

@@ -5,7 +5,7 @@ import pandas as pd
 from choicescope.analyses import references as works
 from choicescope.analyses.orum.words import SYMBOLS, WORDS
 from choicescope.analyses.paragraph import Paragraph, all_of, exact
-from choicescope.analyses.plan.power import needs_by_choices, percent, size_words
+from choicescope.analyses.plan.power import ERROR_WORDS, needs_by_choices, percent, size_words
 from choicescope.analyses.plan_orum.menus import Menus
 from choicescope.analyses.plan_orum.settings import OrumPlanSettings
 from choicescope.analyses.plan_orum.studies import ANY, MODELS, TREATMENT, draws_for
@@ -44,7 +44,8 @@ def on_power(power: pd.DataFrame, settings: OrumPlanSettings) -> list[str]:
     def size(test: str) -> str:
         return size_words(power[power["test"] == test])
 
-    said, run = [], [model for model in MODELS if (power["test"] == model).any()]
+    said: list[str] = []
+    run = [model for model in MODELS if (power["test"] == model).any()]
     only_shape = settings.departure in ("mixture", "gaussian")
     means = power[power["test"].isin(run)].groupby("test")["power"].mean().dropna()
     for model in map(str, means.sort_values(ascending=False, kind="stable").index):
@@ -66,8 +67,7 @@ def on_power(power: pd.DataFrame, settings: OrumPlanSettings) -> list[str]:
     if sizes:
         said.append(
             f"Size: where the model holds and nothing is treated, tests at the "
-            f"{100 * settings.level:g}% level reject in {all_of(sizes)}. Each ± is a Monte Carlo "
-            "standard error."
+            f"{100 * settings.level:g}% level reject in {all_of(sizes)}. {ERROR_WORDS}"
         )
     return said
 

@@ -54,7 +54,12 @@ def lay_out(settings: OrumPlanSettings, job: Job) -> Menus:
         design = draw_menus(MenuSimulationSettings(settings.design, subjects=1), Job())
     with naming_nobody():
         ordered = _order(design, settings, job)
-    whole, notes = ordered.sample, [*design.notes, *ordered.doubts]
+    # The other doubts are about the stand-in choices, which may also have been split in halves.
+    notes = [*design.notes, *(text for text in ordered.doubts if text.startswith("Left out"))]
+    sample = ordered.sample
+    menu = np.repeat(np.arange(len(sample.names)), sample.totals.astype(int))
+    blank = np.zeros(len(menu))
+    whole = replace(sample, menu=menu, subject=0 * menu, position=blank, chosen=blank, halved=None)
     if not (telling := whole.domain.informative).any():
         raise DataError("Every menu has φ = 1, where all risk-averse types choose alike.")
     if fair := [name for name, kept in zip(whole.names, telling, strict=True) if not kept]:

@@ -1,0 +1,35 @@
+"""The pooled model's test of a treatment on gamma, to first order.
+
+With the treatment on every parameter, each arm has a fit of its own. A small arm's estimate is
+then nearly a large one's plus the mean of its subjects' influences, and the clustered test is
+nearly Welch's test of those influences. So no simulated study needs a fit.
+"""
+
+import numpy as np
+
+from choicescope.analyses.plan.pool import Study
+from choicescope.analyses.plan.replicating import task_job
+from choicescope.arrays import Floats
+from choicescope.estimation.cells import Answers, Cells
+from choicescope.estimation.equations import Equation, natural_scales
+from choicescope.estimation.hills import Hills
+from choicescope.estimation.pooled import fit_pooled
+from choicescope.jobs import Job
+
+MOST_PRIZES = 4_000_000  # in an arm's data
+
+
+def contributions(study: Study, choices: int, treated: bool, job: Job) -> Floats | str:
+    """A value a subject, whose mean is the arm's pooled gamma. Or why the fit has no errors."""
+    design, model = study.designs[choices], study.analysis.choice_model()
+    count = min(study.settings.pool, max(100, MOST_PRIZES // design.prizes.size))
+    made, job = study.draw(choices, treated, count, job.random("pooled"))[0], task_job(job)
+    second = np.abs(made.right - np.tile(design.swapped, count))
+    answers, everyone = Answers(np.tile(design.pair, count), second), np.zeros_like(made.subject)
+    equations = [Equation(*item, np.ones((1, 1))) for item in natural_scales(model).items()]
+    hills = Hills(model, design.battery, answers, job)
+    cells = Cells(design.battery, answers, everyone, job)
+    fit = fit_pooled(hills, cells, equations, made.subject)
+    if fit.sandwich is None:
+        return "; ".join(fit.reasons)
+    return np.asarray(fit.coefficients[0] + count * fit.sandwich._plain[:, 0])
