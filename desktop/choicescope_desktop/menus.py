@@ -96,7 +96,7 @@ class Menus:
         self.help = Help(self._window)
         explain = _action(menu, "&Help for this page", self.help.explain)
         explain.setShortcuts([QKeySequence(key) for key in KEYS])
-        _action(menu, "&Manual and tutorials", partial(self.help.show, "README.md"))
+        _action(menu, "&Manual and tutorials", self.help.show)
         _action(menu, "&Search the manual…", self.help.search, "Shift+F1")
         menu.addSeparator()
         _action(menu, "&About Choicescope", self._about).setMenuRole(QAction.MenuRole.AboutRole)

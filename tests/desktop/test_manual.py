@@ -143,6 +143,20 @@ def test_every_page_is_laid_out_with_its_anchors_and_within_its_width(manual):
         assert manual.reader.horizontalScrollBar().maximum() == 0, name
 
 
+def test_tab_and_enter_follow_a_link(manual, qtbot):
+    manual.reader.setFocus()
+    qtbot.keyClick(manual.reader, Qt.Key.Key_Tab)
+    qtbot.keyClick(manual.reader, Qt.Key.Key_Return)
+    assert manual.reader.name == "tutorial-welfare.md"
+
+
+def test_larger_text(manual, qtbot):
+    before = manual.reader.document().defaultFont().pointSizeF()
+    qtbot.keyClick(manual.reader, Qt.Key.Key_Plus, Qt.KeyboardModifier.ControlModifier)
+    manual.go("data.md")
+    assert manual.reader.document().defaultFont().pointSizeF() == before + 1
+
+
 def test_search_by_keyboard(manual, qtbot):
     qtbot.keyClick(manual.reader, Qt.Key.Key_F, Qt.KeyboardModifier.ControlModifier)
     qtbot.keyClicks(QApplication.focusWidget(), "zero prizes")

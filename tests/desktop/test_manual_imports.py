@@ -1,5 +1,6 @@
 """The wizard, answered as each how-to page says, gives what that page's recipe gives."""
 
+import pandas as pd
 import pytest
 
 from choicescope import import_data
@@ -63,3 +64,16 @@ def test_one_of_several_gambles(start, tmp_path):  # noqa: F811
     user.columns()
     frame = user.finish().data.to_frame()
     assert frame[frame.chosen == 1].alternative.tolist() == ["2", "5", "3"]
+
+
+def test_another_otree_apps_questionnaire(start, tmp_path):  # noqa: F811
+    file, _ = write_files("otree", tmp_path)
+    pd.read_csv(file).assign(**{"survey.1.player.age": [31, 45]}).to_csv(file, index=False)
+    user = start(file)
+    files = user.wizard.files
+    user.give(files.part, "risk")
+    user.click(files.again)
+    user.give(files.part, "survey")
+    files.list.setCurrentRow(0)
+    otree(user)
+    assert user.finish().data.covariates["player.age"].tolist() == [31, 45]

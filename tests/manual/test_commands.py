@@ -147,6 +147,21 @@ def test_a_tutorial_quotes_what_its_example_finds(page, command, name, changes):
     assert [quote for quote in quotes if quote not in found] == []
 
 
+def test_the_tutorials_further_steps_end_as_they_say():
+    lotteries = example("welfare", "welfare")
+    rdu = cs.analyse_welfare(lotteries, cs.WelfareSettings(model="rdu", bootstrap=0))
+    assert "Median cost: 28.6" in repr(rdu)
+    weights = rdu.table("subjects")[["prelec_a", "prelec_b"]].median()
+    assert weights.tolist() == pytest.approx([1, 1], abs=0.05)
+    gaussian = cs.analyse_orum(example("orum", "risk"), cs.OrumSettings(distribution="gaussian"))
+    assert "reject the parametric model, but not" in repr(gaussian)
+    design = cs.BudgetSimulationSettings(tokens=100, trembles=0.05, panel=True)
+    realistic = cs.analyse_orum(cs.simulate_budgets(design).table("choices"))
+    assert "reject the semi-nonparametric" in repr(realistic)
+    trembles = realistic.table("estimates").query("parameter == 'tremble'").estimate
+    assert trembles.tolist() == pytest.approx([0.05], abs=0.005)
+
+
 def test_the_worked_example_of_the_costs():
     rows = [{"La1": 10, "Lp1": 1, "Ra1": x, "Rp1": 0.5, "Ra2": 0, "Rp2": 0.5} for x in (30, 24, 12)]
     frame = pd.DataFrame(rows).assign(subject=1, choice=["R", "L", "L"])

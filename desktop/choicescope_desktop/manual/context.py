@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QDialog, QTabBar, QWidget
 
@@ -14,8 +14,7 @@ if TYPE_CHECKING:
     from choicescope_desktop.manual.window import ManualWindow
     from choicescope_desktop.window import Window
 
-# The system's own key is F1 everywhere but on a Mac, where both then work.
-KEYS = ("F1", "Ctrl+?")
+KEYS = ("F1", "Ctrl+?")  # the second is a Mac's
 
 
 class Help(QObject):
@@ -33,10 +32,13 @@ class Help(QObject):
 
         self.show(place_for(topics(dialog or self._window)))
 
-    def show(self, place: str) -> ManualWindow:
+    def show(self, place: str = "README.md") -> ManualWindow:
+        """An empty place leaves the manual where it was."""
         manual = self._manual()
-        manual.showNormal() if manual.isMinimized() else manual.show()
-        manual.go(place)
+        manual.setWindowState(manual.windowState() & ~Qt.WindowState.WindowMinimized)
+        manual.show()
+        if place or not manual.reader.name:
+            manual.go(place)
         manual.raise_()
         manual.activateWindow()
         manual.reader.setFocus()
