@@ -9,9 +9,10 @@ from typing import Any
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 
-from choicescope_desktop.manual.pages import MARKDOWN, Page
+from choicescope_desktop.manual.pages import MARKDOWN, Page, plain
 from choicescope_desktop.theme import Theme
 
+SHORT_CELL = 12  # characters
 SHEET = Template("""
 h1, h2, h3 { font-weight: 600; margin-top: 22px; margin-bottom: 6px; }
 h1 { font-size: xx-large; margin-top: 0; }
@@ -25,8 +26,9 @@ code { background-color: $side; }
 pre { white-space: pre-wrap; margin: 0; }
 blockquote { margin-left: 28px; }
 table { border-collapse: collapse; margin-top: 8px; margin-bottom: 8px; }
-th, td { border-bottom: 1px solid $line; padding: 5px 8px; }
+th, td { border-bottom: 1px solid $line; padding: 5px 6px; }
 th { background-color: $side; font-weight: 600; }
+.short { white-space: nowrap; }
 td.code { background-color: $side; border: none; padding: 10px; }
 """)
 
@@ -50,5 +52,10 @@ class _Renderer(RendererHTML):
         code = html.escape(tokens[idx].content.rstrip("\n").expandtabs(9))
         return f'<table width="100%"><tr><td class="code"><pre>{code}</pre></td></tr></table>'
 
-    def th_open(self, *_: Any) -> str:
-        return '<th align="left">'
+    def td_open(self, tokens: Sequence[Token], idx: int, *_: Any) -> str:
+        """Qt would squeeze a wide table by breaking its words and numbers."""
+        kind = "short" if len(plain(tokens[idx + 1])) <= SHORT_CELL else "long"
+        return f'<{tokens[idx].tag} align="left" class="{kind}">'
+
+    def th_open(self, tokens: Sequence[Token], idx: int, *_: Any) -> str:
+        return self.td_open(tokens, idx)
