@@ -18,6 +18,7 @@ Scale = Literal["linear", "ln", "logit"]
 
 LOG_PRECISION = (-300.0, 300.0)  # in the battery's unit; no square of it overflows
 STIFFNESS = 100.0  # for each choice: how hard a parameter is pushed back into its range
+MOST_GAIN = 0.01  # in log-likelihood, from leaving a range
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,8 @@ class Equation:
     def value(self, linear: Floats) -> Floats:
         if self.scale == "linear":
             return linear
-        return np.exp(linear) if self.scale == "ln" else 1 / (1 + np.exp(-linear))
+        with np.errstate(over="ignore"):
+            return np.exp(linear) if self.scale == "ln" else 1 / (1 + np.exp(-linear))
 
     def linear(self, value: Floats) -> Floats:
         if self.scale == "linear":
@@ -158,7 +160,10 @@ class Surface:
             low, high = self.ends.T[:, :, None, None]
             inside = np.clip(np.where(possible, points, 0.0), low, high)
             value, gradient, information = self.cells.score(self.model, inside)
-            excess, stiffness = points - inside, STIFFNESS * self.cells.choices
+            excess, choices = points - inside, self.cells.choices
+            stiffness = STIFFNESS * choices + gradient**2 * (
+                choices.sum() / choices / MOST_GAIN / 2
+            )
             value += ((gradient - stiffness * excess / 2) * excess).sum(axis=0)
             gradient -= stiffness * excess
             np.einsum("iitp->itp", information)[:] += stiffness * (excess != 0)

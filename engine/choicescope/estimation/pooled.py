@@ -1,30 +1,23 @@
 """One model for all choices: its global maximum, its status, and each cluster's part in it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints
-from choicescope.estimation.cells import Answers, Cells, count_answers
+from choicescope.estimation.cells import Cells
 from choicescope.estimation.equations import Equation, Surface, natural_scales
-from choicescope.estimation.likelihood import Likelihood
-from choicescope.estimation.maximiser import maximise
-from choicescope.estimation.search import search
+from choicescope.estimation.hills import Hills, Values
+from choicescope.estimation.maximiser import Maxima, maximise
 from choicescope.estimation.subjects import COIN_LEVEL
 from choicescope.inference.clustered import Sandwich
-from choicescope.jobs import Job
-from choicescope.preferences.battery import Battery
-from choicescope.preferences.model import Model
 
-Values = Mapping[str, Floats]  # each parameter in the data's money, [start, profile]
-
-SEARCHED_PAIRS = 1500  # the grid sees at most these, and climbs from it see all
 SEARCHED_PROFILES = 8  # up to this many get a search each
-MOST_HILLS = 4
-# Climbs from random slopes: as many as this many cells allow, up to the limit.
-SCATTERED_CELLS, MOST_SCATTERED = 150_000, 12
+# Climbs from random slopes: more where a coefficient rests on few choices, as the likelihood is
+# rougher there, and fewer where each climb has many cells to score.
+SCATTERED, ROUGH_CHOICES, SCATTERED_CELLS = (6, 64), 15_000, 300_000
 NEAR = 1e-6  # to a bound or a kink
 FLAT = 1e-4  # a curvature at which a long step has a standard error of 100 steps
 
@@ -43,88 +36,53 @@ class PooledFit:
     sandwich: Sandwich | None
 
 
-def find_hills(model: Model, battery: Battery, answers: Answers, group: Ints, job: Job) -> Values:
-    """[hill, group]: the highest distinct maxima of each group's own likelihood, best first."""
-    rows: Ints | slice = slice(None)
-    pairs, pair = np.arange(len(battery)), answers.pair
-    if len(battery) > SEARCHED_PAIRS:
-        # The most often answered, and among equals an even spread by the golden ratio.
-        weight = np.bincount(pair) + pairs * 0.6180339887 % 1
-        pairs = np.sort(np.argsort(-weight)[:SEARCHED_PAIRS])
-        rows = np.flatnonzero(np.isin(pair, pairs))
-        pair = np.searchsorted(pairs, pair[rows])
-    shape = (len(pairs), int(group.max()) + 1)
-    counts = count_answers(pair, group[rows], answers.second[rows], shape)
-
-    own = (
-        battery
-        if len(pairs) == len(battery)
-        else Battery(battery.pairs.only(pairs), battery.wealth, rescale=battery.unit != 1)
-    )
-    maxima = search(Likelihood(model, own, counts, job))
-    order = np.argsort(-maxima.value, axis=1, kind="stable")
-    if shape[1] == 1:
-        heights = maxima.value[0, order[0]]
-        # Hills with under half the best one's gain over coin flips are not worth a climb.
-        worthy = heights >= (heights[0] - math.log(2) * counts.sum(dtype=float)) / 2 - 1
-        distinct = np.r_[True, (np.diff(heights) < -1e-3) & worthy[1:]]
-        order = order[:, distinct][:, :MOST_HILLS]
-    else:
-        order = order[:, :1]
-    points = np.take_along_axis(maxima.point, order[None], 2).swapaxes(1, 2)
-    names = [*(item.name for item in model.parameters), "mu"]
-    return dict(zip(names, model.estimates(own, points), strict=True))
-
-
 def fit_pooled(
-    model: Model, cells: Cells, equations: Sequence[Equation], hills: Values, cluster: Ints
+    hills: Hills, cells: Cells, equations: Sequence[Equation], cluster: Ints
 ) -> PooledFit:
     """Climb from the hills of the model without covariates, and from starts around them."""
-    profiles = len(cells.choices)
-    typical = {name: float(values[0, 0]) for name, values in hills.items()}
+    model, profiles = hills.model, len(cells.choices)
+    typical = {name: float(values[0, 0]) for name, values in hills.overall.items()}
     if "tremble" in typical:
         typical["tremble"] = max(typical["tremble"], 0.01)
     scales = natural_scales(model)
     natural = [replace(item, scale=scales[item.name]) for item in equations]
     surface = Surface(model, cells, natural, typical)
-    flat = {name: values.repeat(profiles, axis=1) for name, values in hills.items()}
+    flat = {name: values.repeat(profiles, axis=1) for name, values in hills.overall.items()}
     starts = [surface.nearest(flat)]
     if 1 < profiles <= SEARCHED_PROFILES:
-        own = find_hills(model, cells.battery, cells.answers, cells.profile, cells.job)
-        starts.append(surface.nearest(own))
+        starts.append(surface.nearest(hills.of_each(cells.profile)))
     if profiles > 1:
-        count = min(SCATTERED_CELLS // cells.size, MOST_SCATTERED)
+        count = int(np.clip(ROUGH_CHOICES * len(starts[0]) // len(cluster), *SCATTERED))
+        count = min(count, SCATTERED_CELLS // cells.size)
         # The same draws for all data: they are a pattern of starts, and no seed should move them.
         moves = np.random.default_rng(0).standard_normal((count, len(starts[0]))).T
         for span in surface.spans:
-            moves[span] *= np.resize([0.3, 0.8], count) / math.sqrt(span.stop - span.start)
+            moves[span] *= np.resize([0.3, 0.8, 1.6], count) / math.sqrt(span.stop - span.start)
         starts.append(starts[0][:, np.arange(count) % starts[0].shape[1]] + moves)
-    position = _highest(surface, np.hstack(starts))
+    top = _highest(surface, np.hstack(starts))
 
     if any(item.scale != scales[item.name] for item in equations):
         # Equations in levels start from those in logs, which cannot stray below zero.
-        found = surface.values(surface.linear(position[:, None]))
+        found = surface.values(surface.linear(top.point))
         surface = Surface(model, cells, equations, typical)
-        position = _highest(surface, np.hstack([surface.nearest(found), surface.nearest(flat)]))
-    return _examine(surface, position, cluster)
+        top = _highest(surface, np.hstack([surface.nearest(found), surface.nearest(flat)]))
+    return _examine(surface, top, cluster)
 
 
-def _highest(surface: Surface, starts: Floats) -> Floats:
+def _highest(surface: Surface, starts: Floats) -> Maxima:
     # The likelihood's own rounding grows with the number of choices.
     tolerance = 1e-13 + 1e-16 * len(surface.cells.profile)
     far = np.array(np.inf)
     if starts.shape[1] > 1:
         rough = maximise(surface.at, starts, -far, far, tolerance=1e-4, most_steps=60)
         starts = rough.point[:, [rough.value.argmax()]]
-    return np.asarray(
-        maximise(surface.at, starts, -far, far, tolerance=tolerance, most_steps=200).point[:, 0]
-    )
+    return maximise(surface.at, starts, -far, far, tolerance=tolerance)
 
 
-def _examine(surface: Surface, position: Floats, cluster: Ints) -> PooledFit:
+def _examine(surface: Surface, top: Maxima, cluster: Ints) -> PooledFit:
     from scipy.special import chdtrc, expit, log_expit
 
-    cells, linear = surface.cells, surface.linear(position[:, None])
+    cells, position, linear = surface.cells, top.point[:, 0], surface.linear(top.point)
     with np.errstate(all="ignore"):
         point, by_equation = (part[..., 0, :] for part in surface.points(linear))
         odds, slopes = cells.by_choice(surface.model, np.clip(point, *surface.ends.T[:, :, None]))
@@ -142,7 +100,7 @@ def _examine(surface: Surface, position: Floats, cluster: Ints) -> PooledFit:
     elif chdtrc(len(position), max(2 * gain, 0)) > COIN_LEVEL:
         status, reasons = "unidentified", ["it fits no better than coin flips"]
     elif reasons:
-        status = "at_bound"
+        status = "at_bound" if top.converged[0] else "not_converged"
     else:
         hessian = surface.hessian(position)
         scores, information = _by_cluster(surface, slopes, chances, cluster)

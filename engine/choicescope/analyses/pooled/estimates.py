@@ -69,7 +69,6 @@ def _interval(equation: Equation | None, linear: float, se: float, margin: float
     """With an equation, as its parameter: the error by the delta method, and the ends mapped."""
     values: Floats = linear + np.array([0, -margin, margin])
     if equation is not None:
-        with np.errstate(over="ignore"):
-            values = equation.value(values)
+        values = equation.value(values)
         se *= float(equation.slope(values[0]))
     return {"estimate": values[0], "se": se, "low": values[1], "high": values[2]}

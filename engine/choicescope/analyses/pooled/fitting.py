@@ -10,14 +10,15 @@ from choicescope.analyses.pooled.restrictions import CONSTANT
 from choicescope.analyses.pooled.settings import PooledSettings
 from choicescope.analyses.pooled.terms import MOST_COEFFICIENTS, Design, Term, too_many
 from choicescope.analyses.pooled.variables import Sample
-from choicescope.analyses.welfare.inputs import _check_prizes
+from choicescope.analyses.welfare.inputs import check_prizes
 from choicescope.arrays import Floats
 from choicescope.data.pairs import canonical_pairs
 from choicescope.errors import SettingsError
 from choicescope.estimation.cells import Answers, Cells
 from choicescope.estimation.equations import Equation, natural_scales
+from choicescope.estimation.hills import Hills
 from choicescope.estimation.identification import require_identified
-from choicescope.estimation.pooled import PooledFit, find_hills, fit_pooled
+from choicescope.estimation.pooled import PooledFit, fit_pooled
 from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.choosing import ModelSettings
@@ -136,7 +137,7 @@ def fit_all(
     answers = Answers(pair, np.where(swapped, 1 - choices.right, choices.right))
     tasks = []
     for words, own in each.items():
-        _check_prizes(choices, own)
+        check_prizes(choices, own)
         model = own.choice_model()
         battery = model.battery(pairs, own.wealth)
         require_identified(model, [battery])
@@ -150,10 +151,7 @@ def fit_all(
         tasks += [(words, own, model, battery, design) for design in distinct.values()]
 
     models = {words: (model, battery) for words, _, model, battery, _ in tasks}
-    everyone = np.zeros_like(pair)
-    found = job.map(
-        lambda x: find_hills(*x, answers, everyone, job), [*models.values()], "Searching"
-    )
+    found = job.map(lambda own: Hills(*own, answers, job), [*models.values()], "Searching")
     hills = dict(zip(models, found, strict=True))
 
     def fit(place: int) -> Fitted:
@@ -167,7 +165,7 @@ def fit_all(
             for name, scale in natural_scales(model).items()
         ]
         cells = Cells(battery, answers, design.profile, job)
-        pooled = fit_pooled(model, cells, equations, hills[words], sample.cluster)
+        pooled = fit_pooled(hills[words], cells, equations, sample.cluster)
         return Fitted(place + 1, words, own, model, battery, answers, design, pooled)
 
     return job.map(fit, range(len(tasks)), "Fitting")

@@ -14,11 +14,11 @@ from choicescope.analyses.welfare_covariates.covariates import (
     TREATMENTS,
     USUAL_LEVELS,
     Covariate,
-    _bases,
-    _find,
-    _like_codes,
-    _read,
-    _stray_text,
+    find_column,
+    like_codes,
+    read_bases,
+    read_covariate,
+    stray_text,
 )
 from choicescope.arrays import Bools, Ints
 from choicescope.data.lotteries import LotteryChoices
@@ -61,7 +61,7 @@ def draw_sample(
     used = dict.fromkeys(
         name for each in specifications for own in each.values() for x in own for name in x
     )
-    bases = dict.fromkeys(columns.coded, "") | _bases(settings.categories, columns.frames)
+    bases = dict.fromkeys(columns.coded, "") | read_bases(settings.categories, columns.frames)
     for name in used:
         if name.lower() in TREATMENTS and columns.frames[name][name].nunique() <= USUAL_LEVELS:
             bases.setdefault(name, "")
@@ -70,7 +70,7 @@ def draw_sample(
         if len(item.levels) > MOST_LEVELS:
             raise DataError(
                 f"{item.name} has {len(item.levels):,} categories, and the limit is "
-                f"{MOST_LEVELS}.{_stray_text(item)}"
+                f"{MOST_LEVELS}.{stray_text(item)}"
             )
 
     cluster, cluster_name, needed = data.subject, "subject", dict(covariates)
@@ -105,33 +105,37 @@ class _Columns:
 
     def __init__(self, data: LotteryChoices) -> None:
         self.data = data
-        frames = (data.covariates, data.labels)
+        frames = (data.covariates, data.varying, data.labels)
         self.frames = {str(name): frame for frame in frames for name in frame}
         self.coded: list[str] = []  # those written i.name
 
     def find(self, text: str, setting: str) -> str:
-        if (name := _find(text, self.frames)) is None:
+        if (name := find_column(text, self.frames)) is None:
             names = [name for name in self.frames if name not in ("simulated", "currency")]
             raise SettingsError(
                 f"{setting} names an unknown column: {text.strip()}. "
-                + (f"Those here are {listed(names, 40)}. " if names else "These data have none. ")
-                + " ".join(self.data.notes)
+                + (f"Those here are {listed(names, 40)}." if names else "These data have none.")
+                + "".join(f" {note}" for note in self.data.notes)
             )
         return name
 
     def read(self, name: str, base: str | None) -> Covariate:
-        item = _read(name, self.frames[name][name], base)
+        item = read_covariate(name, self.frames[name][name], base)
         if self.frames[name] is self.data.covariates:
             return replace(item, values=item.values[self.data.subject])
         return item
 
     def effects(self, text: str) -> Iterator[Effect]:
         """Commas or spaces part them. An interaction brings its parts with it."""
-        for piece in [text] if _find(text, self.frames) else text.split(","):
+        for piece in [text] if find_column(text, self.frames) else text.split(","):
             whole = all(self._bare(x) for x in self._factors(piece))
             for word in [piece] if whole else re.sub(r"\s*([*#])\s*", r"\1", piece).split():
                 names = []
                 for factor in self._factors(word):
+                    if not factor.strip():
+                        raise SettingsError(
+                            f"The interaction {word} needs a covariate on each side."
+                        )
                     names.append(self._bare(factor) or self.find(factor, "Covariates (covariates)"))
                     if factor.strip().casefold() == f"i.{names[-1].casefold()}":
                         self.coded.append(names[-1])
@@ -143,11 +147,13 @@ class _Columns:
                     yield from combinations(names, size + 1)
 
     def _factors(self, text: str) -> list[str]:
-        return [text] if _find(text, self.frames) else re.split(r"\*|##?", text)
+        return [text] if find_column(text, self.frames) else re.split(r"\*|##?", text)
 
     def _bare(self, text: str) -> str | None:
         """Stata's prefixes i. and c. are allowed."""
-        return _find(text, self.frames) or _find(re.sub(r"^\s*[ic]\.", "", text), self.frames)
+        return find_column(text, self.frames) or find_column(
+            re.sub(r"^\s*[ic]\.", "", text), self.frames
+        )
 
 
 def _specification(text: str, columns: _Columns, parameters: Collection[str]) -> Specification:
@@ -201,10 +207,10 @@ def _category_doubts(covariates: Mapping[str, Covariate]) -> Iterator[str]:
             counts = item.counts(item.known)
             if empty := [x for x, count in zip(item.levels, counts, strict=True) if not count]:
                 yield f"Empty in this sample, and so left out of {name}: {listed(empty, 20)}."
-        if stray := _stray_text(item).strip():
+        if stray := stray_text(item).strip():
             yield stray
     if codes := [
-        name for name, item in covariates.items() if _like_codes(item) and not item.constant
+        name for name, item in covariates.items() if like_codes(item) and not item.constant
     ]:
         yield (
             f"Taken as quantities, though they have only a few whole values: {listed(codes, 20)}. "

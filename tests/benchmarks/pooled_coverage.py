@@ -1,0 +1,111 @@
+"""Coverage of pooled intervals, and the size and power of Wald tests, on subjects who differ.
+
+python tests/benchmarks/pooled_coverage.py [SAMPLES]
+
+Subjects have their own risk aversion and noise, and answer 30 pairs of the Danish battery. A
+pooled fit estimates the one model that best describes that population, so the truth is the fit to
+100,000 subjects. Both kinds of inference are taken from the same fit.
+"""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+import choicescope as cs
+from choicescope.analyses.pooled.estimates import coefficient_rows
+from choicescope.analyses.pooled.fitting import estimated_parameters, fit_all
+from choicescope.analyses.pooled.terms import Design
+from choicescope.analyses.pooled.variables import draw_sample
+from choicescope.analyses.pooled.wald import wald_rows
+from choicescope.simulation.lotteries import danish_design
+
+DESIGN = danish_design(30)
+RDU = cs.PooledSettings(model="rdu", weighting="prelec1").choice_model()
+# Subjects, clusters, the share of clusters treated, and the treatment's effect on gamma.
+CASES = [
+    (10, 10, 0.5, 0.0),
+    (30, 30, 0.5, 0.0),
+    (30, 30, 0.17, 0.0),
+    (200, 200, 0.5, 0.0),
+    (120, 8, 0.5, 0.0),
+    (30, 30, 0.5, 0.3),
+    (200, 200, 0.5, 0.15),
+]
+
+
+def population(random, subjects, clusters, share, effect, curvature=1.0):
+    session = np.arange(subjects) % clusters
+    treated = (session < round(share * clusters)).astype(int)
+    common = 0.5 * (clusters < subjects)  # of gamma's standard deviation, shared in a session
+    normal = common * random.normal(size=clusters)[session]
+    normal += (1 - common**2) ** 0.5 * random.normal(size=subjects)
+    truth = {"gamma": 0.4 + effect * treated + 0.25 * normal, "prelec_a": curvature}
+    money = 40 * np.exp(0.4 * random.normal(size=subjects))
+    mu = DESIGN.mu_for(RDU, RDU.point(DESIGN.battery, mu=1.0, **truth), money)
+    point = RDU.point(DESIGN.battery, mu=mu, **truth)
+    choices = DESIGN.choices(RDU, point, random.random((subjects, len(DESIGN.pair))))
+    return replace(choices, covariates=pd.DataFrame({"treated": treated, "session": session}))
+
+
+def both_ways(choices, settings):
+    sample = draw_sample(choices, settings, estimated_parameters(settings))
+    designs = [Design(sample, each) for each in sample.specifications or [{}]]
+    (fitted,) = fit_all(sample, designs, settings, cs.Job(threads=1))
+    return [
+        (coefficient_rows(fitted, x.corrected), wald_rows(fitted, x))
+        for x in (settings, replace(settings, inference="stata"))
+    ]
+
+
+def report(name, found):
+    """[sample, kind of inference, measure], with NaN where nothing was given."""
+    found = np.array(found, float)
+    shares = [" / ".join(f"{x:.1%}" for x in pair) for pair in np.nanmean(found, axis=0).T]
+    print(
+        name, *shares, f"{np.isnan(found[:, 0]).any(axis=1).sum()} untested", sep=" | ", flush=True
+    )
+
+
+def rejected(p_value):
+    return np.nan if np.isnan(p_value) else p_value < 0.05
+
+
+if __name__ == "__main__":
+    samples, random = int(sys.argv[1]) if sys.argv[1:] else 1000, np.random.default_rng(1)
+    gamma = cs.estimate_pooled(population(random, 100_000, 100_000, 0, 0)).table("estimates")
+    gamma = gamma["estimate"][0]
+    print(f"Corrected / Stata's. Covers gamma = {gamma:.3f} | rejects: on gamma | jointly")
+    for subjects, clusters, share, effect in CASES:
+        settings = cs.PooledSettings(
+            covariates="treated", cluster="subject" if clusters == subjects else "session"
+        )
+        found = [
+            [
+                (
+                    rows[0]["low"] < gamma < rows[0]["high"] if rows[0]["se"] > 0 else np.nan,
+                    rejected(rows[1]["p_value"]),
+                    rejected(tests[0]["p_value"]),
+                )
+                for rows, tests in both_ways(
+                    population(random, subjects, clusters, share, effect), settings
+                )
+            ]
+            for _ in range(samples)
+        ]
+        report(f"{subjects} in {clusters} clusters, {share:.0%} treated, effect {effect}", found)
+
+    print("RDU against EUT | rejects")
+    settings = cs.PooledSettings(model="rdu", weighting="prelec1")
+    for subjects, curvature in ((10, 1.0), (200, 1.0), (30, 0.8)):
+        found = [
+            [
+                (rejected(tests[0]["p_value"]),)
+                for _, tests in both_ways(
+                    population(random, subjects, subjects, 0, 0, curvature), settings
+                )
+            ]
+            for _ in range(samples // 2)
+        ]
+        report(f"{subjects} subjects, Prelec's a = {curvature}", found)
