@@ -9,16 +9,17 @@ import pytest
 from choicescope import __version__, read_data
 from choicescope.analyses.catalogue import ENTRIES, Entry
 from choicescope.analyses.declaration import Analysis, Example
+from choicescope.analyses.entrance import analysis
 from choicescope.cli import main
 from choicescope.reporting.ledger import LEDGER
 from choicescope.results import Finding, Result, Table
 from choicescope.settings import Settings, setting
 
-TIDY = """subject,La1,Lp1,Ra1,Rp1,Ra2,Rp2,choice,seconds
-1,3,1,10,0.5,0,0.5,R,1
-1,4,1,10,0.5,0,0.5,L,2
-1,5,1,10,0.5,0,0.5,R,3
-1,6,1,10,0.5,0,0.5,L,4
+TIDY = """subject,La1,Lp1,Ra1,Rp1,Ra2,Rp2,choice,remarks
+1,3,1,10,0.5,0,0.5,R,
+1,4,1,10,0.5,0,0.5,L,
+1,5,1,10,0.5,0,0.5,R,
+1,6,1,10,0.5,0,0.5,L,
 """
 
 
@@ -43,6 +44,7 @@ def runs(folder, monkeypatch):
     """Puts a small analysis behind every command, and lists what it was run with."""
     runs = []
 
+    @analysis("welfare", Options)
     def run(data, settings, job):
         runs.append({**asdict(settings), "seed": job.seed, "threads": job.threads})
         job.map(str, [1, 2], "Counting")
@@ -55,8 +57,8 @@ def runs(folder, monkeypatch):
         )
 
     example = Example(lambda: read_data("pilot.csv"), Options(model="rdu"))
-    analysis = Analysis(Options, run, examples={"welfare": example})
-    monkeypatch.setattr(Entry, "load", lambda entry: analysis)
+    declared = Analysis(Options, run, examples={"welfare": example})
+    monkeypatch.setattr(Entry, "load", lambda entry: declared)
     return runs
 
 
@@ -86,7 +88,7 @@ def test_what_is_printed(runs, folder, capsys):
     assert welfare() == 0
     out, err = capsys.readouterr()
     written = folder / "results" / "pilot-welfare"
-    for text in ("Median γ: 1.", "Take care: Few rows.", "seconds", str(written), "subjects.csv"):
+    for text in ("Median γ: 1.", "Take care: Few rows.", "remarks", str(written), "subjects.csv"):
         assert text in out
     assert err == ""
     assert {path.name for path in written.iterdir()} == {"report.html", "subjects.csv", LEDGER}

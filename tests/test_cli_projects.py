@@ -101,3 +101,51 @@ def test_an_earlier_runs_report_does_not_pass_for_this_ones(folder, capsys):
     (folder / "drawn" / "report.html").write_text("Of other settings")
     assert command("simulate --subjects 4 --out drawn") == 0
     assert "report.html and the figures in that folder are from" in capsys.readouterr().out
+
+
+def test_a_rerun_says_what_it_removed_and_what_it_left(folder, capsys):
+    assert main(["simulate", "--subjects", "1", "--out", "out", "--formats", "tex"]) == 0
+    assert "choices.csv" in capsys.readouterr().out
+    (folder / "out" / "choices.tex").write_text("Edited")
+    assert command("simulate --subjects 2 --out out") == 0
+    removed, left = capsys.readouterr().out.splitlines()[-2:]
+    assert removed.startswith("Removed") and "report.html" in removed
+    assert left == "Take care: that folder also has files of an earlier run: choices.tex."
+    assert not (folder / "out" / "report.html").exists()
+
+
+def test_flags_for_print(folder, capsys):
+    flags = "--bootstrap 0 --formats dta --figure-formats svg,csv --pdf-report --greyscale --out a"
+    assert main(["welfare", "pilot.csv", *flags.split()]) == 0
+    assert "(and as -data.csv)" in capsys.readouterr().out
+    written = tables(folder / "a")
+    assert {"welfare.dta", "ranked-data.csv", "report.pdf", "methods.bib"} <= written.keys()
+    assert b"#0072b2" not in written["ranked.svg"] and "ranked.png" not in written
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [("--formats xls", "Use any of: csv, xlsx"), ("--pdf-report", "only without --tables-only")],
+)
+def test_wrong_flags_for_print_are_found_before_the_work(folder, capsys, flags, message):
+    assert command(f"welfare pilot.csv {flags}") == 1
+    assert message in capsys.readouterr().err and not (folder / "results").exists()
+
+
+def test_the_report_of_a_project(folder, capsys):
+    assert command("simulate --subjects 1 --save study") == 0
+    project = open_project("study")
+    project.add_analysis("simulate", name="Later")
+    project.save()
+    assert main(["report", "study"]) == 0
+    assert "Later has no result" in capsys.readouterr().out
+    assert "Later has no result" in (folder / "results" / "study.html").read_text("utf-8")
+    assert main(["report", "study", "--analysis", "1", "--out", "new/one.PDF"]) == 0
+    assert (folder / "new" / "one.PDF").read_bytes().startswith(b"%PDF")
+    for flags, message in (
+        (["--analysis", "later"], "no result yet"),
+        (["--analysis", "other"], "2 = Later"),
+        (["--out", "study.choicescope"], "must end in .html or .pdf"),
+    ):
+        assert main(["report", "study", *flags]) == 1
+        assert message in capsys.readouterr().err

@@ -1,42 +1,19 @@
 import errno
-from dataclasses import dataclass, replace
+import json
+from dataclasses import replace
 
-import matplotlib.image
 import numpy as np
 import pandas as pd
 import pytest
 
 from choicescope import save_figure, write_result
-from choicescope.errors import OutputError
+from choicescope.errors import OutputError, SettingsError
 from choicescope.reporting.files import replacing
 from choicescope.reporting.ledger import LEDGER
 from choicescope.reporting.tables import inert_text
 from choicescope.results import Column, Finding, Result, Table
-from choicescope.results import figures as f
-from choicescope.settings import Settings, setting
-
-AWKWARD = r"<b>50% & $\oops_$"
-X = np.array([0.0, 1.0, 2.0])
-MARKS = (
-    f.Surface(X, X, np.array([[0, 1, np.nan], [1, 2, 3], [2, 3, 4]]), label="Height"),
-    f.Points(X, X, texts=("a", "b", AWKWARD), size=24, label="_nodes"),
-    f.Line(X, np.array([1, np.nan, 2]), steps=True, dashed=True, label=AWKWARD, colour=f.INK),
-    f.Band(X, X - 1, X + 1, label="Band", colour=1),
-    f.Bars(X, X[1:], label="Bars", colour=f.MUTED),
-    f.Segments(X, X, X + 1, X, arrows=True, label="Edges"),
-    f.Rule("x", 1.0, label="Rule"),
-)
-
-
-@dataclass(frozen=True)
-class Options(Settings):
-    model: str = setting("eut", "Model", options={"eut": "Expected utility", "rdu": "Ranks"})
-    bend: float = setting(1.0, "Bend", when=("model", ("rdu",)))
-
-
-def figure(*marks):
-    panel = f.Panel(AWKWARD, f.Axis("Cost ($)", ticks=((1, "$1 or $2"),)), f.Axis(), marks)
-    return f.Figure("marks", AWKWARD, (panel,), caption="A caption.", doubts=("A figure's doubt",))
+from choicescope.settings import Settings
+from reporting.parts import AWKWARD, MARKS, METHODS, Options, figure
 
 
 @pytest.fixture
@@ -92,32 +69,6 @@ def test_the_report(result, tmp_path):
     assert html.count("src=") == html.count('src="data:image/png') == 1
 
 
-def test_text_in_figures_stays_text_and_reruns_are_identical(tmp_path):
-    for name in ("a.SVG", "b.svg"):
-        save_figure(figure(*MARKS), tmp_path / name)
-    svg = (tmp_path / "a.SVG").read_text(encoding="utf-8")
-    assert svg.count(r"&lt;b&gt;50% &amp; $\oops_$") == 3
-    assert ">$1 or $2<" in svg and ">_nodes<" in svg and ">Height<" in svg
-    assert svg == (tmp_path / "b.svg").read_text(encoding="utf-8")
-
-
-def test_every_kind_of_mark_leaves_its_colour(tmp_path):
-    assert {type(mark) for mark in MARKS} == set(f.Mark.__subclasses__())
-    for mark in (*MARKS, f.Segments(X, X, X + 1, X), f.Segments(X, X, X + np.inf, X)):
-        if isinstance(mark, f.Line):
-            mark = replace(mark, y=X)
-        save_figure(figure(replace(mark, label="", colour=0)), tmp_path / "mark.png")
-        pixels = matplotlib.image.imread(tmp_path / "mark.png")
-        assert (pixels[..., 2] - pixels[..., 0] > 0.1).sum() > 100, mark
-
-
-def test_empty_marks_draw(tmp_path):
-    none = np.array([])
-    marks = f.Points(none, none), f.Segments(none, none, none, none), f.Bars(X[:1], none)
-    save_figure(figure(*marks, f.Surface(X, X, np.full((3, 3), np.nan))), tmp_path / "a.png")
-    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
-
-
 def test_bad_places(result, tmp_path):
     (tmp_path / "costs.csv").mkdir()
     with pytest.raises(OutputError, match=r"costs\.csv cannot be written"):
@@ -134,3 +85,61 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         file.write(b"half")
         raise OSError(errno.ENOSPC, "No space left on device")
     assert list(tmp_path.iterdir()) == [path] and path.read_text() == "old"
+
+
+def names(folder):
+    return {path.name for path in folder.iterdir()} - {LEDGER}
+
+
+def test_further_formats_and_the_methods(result, tmp_path):
+    result = replace(result, methods=METHODS)
+    how = {"formats": "XLSX, .tex", "figure_formats": ["svg", "csv"], "pdf_report": True}
+    paths = write_result(result, tmp_path, **how)
+    assert (
+        {path.name for path in paths}
+        == names(tmp_path)
+        == {
+            *("costs.csv", "costs.xlsx", "costs.tex", "marks.svg", "marks-data.csv"),
+            *("methods.txt", "methods.bib", "report.html", "report.pdf"),
+        }
+    )
+    text = (tmp_path / "methods.txt").read_text("utf-8")
+    assert text.startswith(METHODS.text) and "Holt, C. A. and Laury, S. K. (2002)" in text
+    assert (tmp_path / "methods.bib").read_text("utf-8").startswith("@article{holt2002,")
+    with pytest.raises(SettingsError, match="'xls' is not a format for tables"):
+        write_result(result, tmp_path / "never", formats=["xls"])
+    assert not (tmp_path / "never").exists()
+
+
+def test_a_rerun_removes_only_its_own_stale_files(result, tmp_path):
+    table = result.tables[0]
+    extra = [replace(table, name=name) for name in ("old", "edited", "read")]
+    first = replace(result, figures=(), tables=(table, *extra))
+    write_result(first, tmp_path, formats=["tex"])
+    (tmp_path / "paper.tex").write_text("The user's own")
+    everything = names(tmp_path)
+    write_result(first, tmp_path, tables_only=True)  # the same result, so nothing is stale
+    assert names(tmp_path) == everything
+
+    (tmp_path / "edited.csv").write_text("The user's own")
+    write_result(replace(result, seed=2), tmp_path, True, source=tmp_path / "read.csv")
+    assert names(tmp_path) == {"costs.csv", "edited.csv", "read.csv", "paper.tex"}
+
+
+def test_another_analysis_in_the_same_folder_removes_nothing(result, tmp_path):
+    write_result(result, tmp_path, tables_only=True)
+    other = replace(result, settings=Settings(), tables=(replace(result.tables[0], name="b"),))
+    write_result(other, tmp_path, tables_only=True)
+    assert names(tmp_path) == {"costs.csv", "b.csv"}
+
+
+@pytest.mark.parametrize("damage", ["", "[1]", "7", '{"costs.csv": 1}', '["costs.csv"]', "outside"])
+def test_a_damaged_ledger_removes_nothing(result, tmp_path, damage):
+    folder = tmp_path / "out"
+    [path] = write_result(result, folder, tables_only=True)
+    (tmp_path / path.name).write_bytes(path.read_bytes())
+    entry = json.loads((folder / LEDGER).read_text())[path.name]
+    outside = json.dumps({"../costs.csv": entry, str(tmp_path / path.name): entry})
+    (folder / LEDGER).write_text(outside if damage == "outside" else damage)
+    write_result(replace(result, tables=()), folder, tables_only=True)
+    assert path.exists() and (tmp_path / path.name).exists()

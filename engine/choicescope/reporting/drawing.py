@@ -2,7 +2,6 @@
 
 import io
 import math
-import textwrap
 import threading
 import warnings
 from dataclasses import dataclass
@@ -15,19 +14,17 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.collections import LineCollection
-from matplotlib.font_manager import FontProperties
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.textpath import text_to_path
 
 from choicescope.errors import OutputError
-from choicescope.reporting.journal import printable
 from choicescope.reporting.marks import draw_mark, place_segments
 from choicescope.reporting.pens import Pen, pens
 from choicescope.reporting.style import FigureStyle
+from choicescope.reporting.wrapping import POINTS_PER_INCH, inches, wrapped
 from choicescope.results.figures import Figure, Mark, Panel, Points, Segments, Surface
 
-POINTS_PER_INCH = 72
-NARROWEST_PANEL = 1.6  # inches
+NARROWEST_PANEL = 2.2  # inches
+LOWEST_PANEL = 1.6
 TITLE, LABEL, LEGEND = 9, 8, 7.5  # sizes of type, in points
 
 _STYLE: dict[str, Any] = {
@@ -64,16 +61,21 @@ class Drawing:
     height: float
 
 
-def grid(figure: Figure, width: float) -> tuple[int, int, float]:
-    """The rows and columns of its panels at that width, and the height that suits a row."""
+def grid(figure: Figure, style: FigureStyle) -> tuple[int, int, float]:
+    """The rows and columns of its panels at that size, and the height that suits a row."""
     asked = max(1, min(figure.columns, len(figure.panels)))
     # A divisor, so that the panels of one row stay together.
-    fitting = (n for n in range(1, asked + 1) if asked % n == 0 and width / n >= NARROWEST_PANEL)
-    columns = max(fitting, default=1)
+    options, width = [n for n in range(1, asked + 1) if asked % n == 0], style.width
+    columns = max((n for n in options if width / n >= NARROWEST_PANEL), default=1)
+    if tall := style.height:  # which may be too little for a stack of panels
+        roomy = (n for n in options if tall * n / max(1, len(figure.panels)) >= LOWEST_PANEL)
+        columns = max(columns, min(roomy, default=asked))
     each = width / columns
     square = any(panel.square for panel in figure.panels)
     rows = max(1, -(-len(figure.panels) // columns))
     height = min(each + 0.2, 5.2) if square else min(0.5 * each + 0.75, 3.3)
+    named = max((len(panel.y.ticks) for panel in figure.panels), default=0)
+    height = max(height, min(0.75 + 0.24 * named, 8))  # a row each, for terms or groups
     shared = _share_a_legend(figure)
     lines = max(
         (_legend_lines(panel, width if shared else each) for panel in figure.panels), default=0
@@ -95,11 +97,11 @@ def _share_a_legend(figure: Figure) -> bool:
     return len({tuple(map(look, _keyed(panel).values())) for panel in figure.panels}) == 1
 
 
-def _legend_lines(panel: Panel, inches: float) -> int:
+def _legend_lines(panel: Panel, room: float) -> int:
     """Roughly: a key is as wide as seven letters, and an inch holds seventeen."""
     labels = _keyed(panel)
     widest = (7 + max(map(len, labels), default=0)) / 17
-    return math.ceil(len(labels) / max(1, int((inches - 0.4) / widest)))
+    return math.ceil(len(labels) / max(1, int((room - 0.4) / widest)))
 
 
 def draw(figure: Figure, style: FigureStyle) -> Drawing:
@@ -120,14 +122,14 @@ def draw(figure: Figure, style: FigureStyle) -> Drawing:
                 f"{height:.3g} inches. Make it larger."
             )
         svg = io.StringIO()
-        sheet.set_dpi(style.dpi)  # of a surface, which is a picture in every format
+        sheet.set_dpi(min(style.dpi, 300))  # of a surface, which is a picture in every format
         # With no date, a rerun gives the same bytes.
         FigureCanvasSVG(sheet).print_svg(svg, metadata={"Date": None})  # type: ignore[no-untyped-call]
     return Drawing(svg.getvalue(), width, height)
 
 
 def _lay_out(figure: Figure, style: FigureStyle) -> mpl.figure.Figure:
-    rows, columns, suited = grid(figure, style.width)
+    rows, columns, suited = grid(figure, style)
     width, height = style.width / columns, style.height / rows if style.height else suited
     sheet = mpl.figure.Figure(figsize=(style.width, rows * height), dpi=POINTS_PER_INCH)
     FigureCanvasSVG(sheet)
@@ -145,10 +147,16 @@ def _lay_out(figure: Figure, style: FigureStyle) -> mpl.figure.Figure:
             axes.legend(loc="upper center", **below, **_legend(keys, width))
     if keys and shared:
         sheet.legend(loc="outside lower center", **_legend(keys, style.width))
-    layout.execute(sheet)
+
+    def arrange() -> None:
+        if not style.height:
+            sheet.set_figheight(rows * (height + 0.15 * max(map(_extra_lines, placed), default=0)))
+        layout.execute(sheet)
+
+    arrange()
     # The layout makes no room for the length of a title, so one that overruns is wrapped anew.
     if [axes for axes, panel in placed.items() if _fit_words(axes, panel, style.width, width)]:
-        layout.execute(sheet)
+        arrange()
     sheet.set_layout_engine("none")
     return sheet
 
@@ -159,15 +167,15 @@ def _draw_panel(
     """Returns what its legend is to show, by label."""
     drawn = [(m, draw_mark(axes, m, chosen[m], order)) for order, m in enumerate(panel.marks)]
     axes.autoscale_view()
-    axes.set_title(_wrapped(panel.title, width - 0.6, TITLE))
+    axes.set_title(wrapped(panel.title, width - 0.6, TITLE))
     for axis, own, set_limits, spine, length in (
         (panel.x, axes.xaxis, axes.set_xlim, "bottom", width - 0.6),
         (panel.y, axes.yaxis, axes.set_ylim, "left", height - 0.6),
     ):
-        own.set_label_text(_wrapped(axis.label, length, LABEL))
+        own.set_label_text(wrapped(axis.label, length, LABEL))
         if axis.ticks:
-            room = 0.45 * width if own is axes.yaxis else max(0.5, length / len(axis.ticks))
-            texts = [_wrapped(text, room, LABEL) for _, text in axis.ticks]
+            room = 0.5 * width if own is axes.yaxis else max(0.5, length / len(axis.ticks))
+            texts = [wrapped(text, room, LABEL) for _, text in axis.ticks]
             own.set_ticks([at for at, _ in axis.ticks], texts)
         if axis.limits and axis.limits[0] != axis.limits[1]:
             set_limits(axis.limits)
@@ -179,13 +187,23 @@ def _draw_panel(
     for mark, lines in drawn:
         if isinstance(mark, Segments) and isinstance(lines, LineCollection):
             place_segments(axes, mark, chosen[mark], lines, max(nodes, default=0))
-    return {label: dict(drawn)[mark] for label, mark in _keyed(panel).items()}
+    return {label: _key(dict(drawn)[mark]) for label, mark in _keyed(panel).items()}
 
 
-def _legend(keys: dict[str, Artist], inches: float) -> dict[str, Any]:
-    labels = [_wrapped(label, inches - 0.8, LEGEND) for label in keys]
-    widest = 0.45 + max(_inches(label, LEGEND) for label in labels)
-    columns = max(1, int((inches - 0.4) / widest))
+def _key(drawn: Artist) -> Artist:
+    """Segments may be faint because they are many, and the legend has only one."""
+    if not isinstance(drawn, LineCollection):
+        return drawn
+    key = LineCollection([])
+    key.update_from(drawn)  # type: ignore[no-untyped-call]
+    key.set_alpha(1)
+    return key
+
+
+def _legend(keys: dict[str, Artist], room: float) -> dict[str, Any]:
+    labels = [wrapped(label, room - 0.8, LEGEND) for label in keys]
+    widest = 0.45 + max(inches(label, LEGEND) for label in labels)
+    columns = max(1, int((room - 0.4) / widest))
     return {"handles": list(keys.values()), "labels": labels, "ncols": columns, "borderpad": 0}
 
 
@@ -197,31 +215,19 @@ def _legend_drop(axes: Axes) -> float:
     return (24 + 10 * ticks + 11 * len(axes.get_xlabel().splitlines())) / LEGEND
 
 
+def _extra_lines(axes: Axes) -> int:
+    return axes.get_title("left").count("\n") + axes.get_xlabel().count("\n")
+
+
 def _fit_words(axes: Axes, panel: Panel, whole: float, cell: float) -> bool:
     """Wrap the title and the x axis's name to the room that they turn out to have."""
     box, before = axes.get_position(), (axes.get_title("left"), axes.get_xlabel())
     left, right = box.x0 * whole, box.x1 * whole
     margin = max(0, cell * (int((left + right) / 2 / cell) + 1) - right - 0.03)
-    if _inches(before[0], TITLE) > right - left + margin:
-        axes.set_title(_wrapped(panel.title, right - left + margin, TITLE))
-    if _inches(before[1], LABEL) > right - left + 2 * margin:
-        axes.set_xlabel(_wrapped(panel.x.label, right - left + 2 * margin, LABEL))
+    if inches(before[0], TITLE) > right - left + margin:
+        axes.set_title(wrapped(panel.title, right - left + margin, TITLE))
+    if inches(before[1], LABEL) > right - left + 2 * margin:
+        axes.set_xlabel(wrapped(panel.x.label, right - left + 2 * margin, LABEL))
         if legend := axes.get_legend():
             legend.borderaxespad = _legend_drop(axes)  # type: ignore[attr-defined]
     return before != (axes.get_title("left"), axes.get_xlabel())
-
-
-def _wrapped(text: str, inches: float, size: float) -> str:
-    """By measure, not by a count of letters: a Chinese one is twice as wide as a Latin one."""
-    wrapped = text = " ".join(printable(text).split())
-    letters = len(text)
-    while letters > 8 and (wide := _inches(wrapped, size)) > inches:
-        letters = max(8, min(letters - 1, int(letters * 1.05 * inches / wide)))
-        wrapped = textwrap.fill(text, letters)
-    return wrapped
-
-
-def _inches(text: str, size: float) -> float:
-    font, measure = FontProperties(size=size), text_to_path.get_text_width_height_descent
-    widths = (measure(line, font, False)[0] for line in text.splitlines() if line)
-    return max(widths, default=0) / POINTS_PER_INCH

@@ -68,8 +68,10 @@ def draw_mark(axes: Axes, mark: Mark, pen: Pen, order: int) -> Artist:
 
 
 def _area(pen: Pen, opacity: float, style: dict[str, Any]) -> dict[str, Any]:
-    look = {"facecolor": to_rgba(pen.colour, opacity), "linewidth": 0, "zorder": style["zorder"]}
-    return look | {"hatch": pen.hatch or None, "hatchcolor": PLAIN[INK]}
+    # SVG would make a hatch as faint as the fill beneath it, so a hatched area has none.
+    fill = "none" if pen.hatch else to_rgba(pen.colour, opacity)
+    look = {"facecolor": fill, "linewidth": 0, "zorder": style["zorder"]}
+    return look | {"hatch": pen.hatch or None, "hatchcolor": "#555555"}
 
 
 def _points(axes: Axes, mark: Points, pen: Pen, style: dict[str, Any]) -> Artist:

@@ -1,7 +1,7 @@
 """How each series is told from the others: by colour or, in greyscale, by shade and pattern."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import Any
 
 from choicescope.results.figures import (
@@ -20,6 +20,7 @@ from choicescope.results.figures import (
 
 PLAIN = {INK: "#1a1a1a", MUTED: "#8a8a8a"}
 GREYS = ("#1a1a1a", "#9e9e9e", "#5c5c5c", "#b5b5b5", "#3d3d3d", "#7a7a7a")
+LINE_GREYS = ("#1a1a1a", "#555555")  # a lighter line of dots would hardly show
 MARKERS = "os^DvP<X"
 HATCHES = ("", "////", "\\\\\\\\", "....", "||||", "xxxx", "----", "++++")
 # Lengths on and off. A series that is dashed in colour has no dots, as captions call it dashed.
@@ -46,22 +47,17 @@ def pens(figure: Figure, greyscale: bool) -> dict[Mark, Pen]:
     if not greyscale:
         return {mark: Pen(_colour(mark), DASHED[0] if _dashed(mark) else ()) for mark in marks}
 
-    # Guides in ink or grey that the legend does not name need no pattern of their own.
-    series = [m for m in marks if not isinstance(m, Surface) and (m.colour >= 0 or m.label)]
-    colours = list(dict.fromkeys(mark.colour for mark in series if mark.colour >= 0))
+    colours = list(dict.fromkeys(mark.colour for mark in marks if mark.colour >= 0))
     # Where ink is drawn too, such as a trend through points, the first series must be lighter.
-    greys = GREYS[1:] + GREYS[:1] if any(mark.colour == INK for mark in marks) else GREYS
-    shades = {colour: greys[place % len(greys)] for place, colour in enumerate(colours)} | PLAIN
-    places: dict[Hashable, dict[int, int]] = {}
-    for mark in series:
-        alike = places.setdefault(_sort(mark), {})
-        alike.setdefault(mark.colour, len(alike))
+    first = int(any(mark.colour == INK for mark in marks))
+    patterns = _patterns(figure)
 
     def pen(mark: Mark) -> Pen:
-        place = places.get(_sort(mark), {}).get(mark.colour, 0)
+        place = patterns.get((_sort(mark), mark.colour), 0)
         lines = DASHED if _dashed(mark) else UNBROKEN
+        greys = LINE_GREYS if "lines" in _sort(mark) else GREYS
         return Pen(
-            shades.get(mark.colour, GREYS[0]),
+            PLAIN.get(mark.colour) or greys[(first + colours.index(mark.colour)) % len(greys)],
             lines[place % len(lines)],
             MARKERS[place % len(MARKERS)],
             HATCHES[place % len(HATCHES)],
@@ -69,6 +65,28 @@ def pens(figure: Figure, greyscale: bool) -> dict[Mark, Pen]:
         )
 
     return {mark: pen(mark) for mark in marks}
+
+
+def _patterns(figure: Figure) -> dict[tuple[str, int], int]:
+    """For each sort and colour, the plainest pattern that nothing beside it has.
+
+    Guides, and lines that no legend names, such as intervals, need none of their own.
+    """
+
+    def needs_one(mark: Mark) -> bool:
+        coloured = mark.colour >= 0 and "lines" not in _sort(mark)
+        return not isinstance(mark, Surface) and (bool(mark.label) or coloured)
+
+    panels = [
+        dict.fromkeys((_sort(mark), mark.colour) for mark in panel.marks if needs_one(mark))
+        for panel in figure.panels
+    ]
+    found: dict[tuple[str, int], int] = {}
+    for series in dict.fromkeys(chain(*panels)):
+        beside = chain(*(panel for panel in panels if series in panel))
+        taken = {found.get(other) for other in beside if other[0] == series[0]}
+        found[series] = next(place for place in count() if place not in taken)
+    return found
 
 
 def _sort(mark: Mark) -> str:

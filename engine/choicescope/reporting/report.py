@@ -25,6 +25,7 @@ from choicescope.results import Result
 from choicescope.results.figures import Figure
 from choicescope_resources import resource
 
+MOST_CELLS = 35_000  # each takes Typst 17 kB. Past this, long tables are cut unless asked for
 TALLEST = {"a4": 9.1, "letter": 8.2}  # inches of a figure that fit a page, with its words
 
 
@@ -95,10 +96,14 @@ def report_html(report: Report, gallery: Gallery, most_rows: int = MOST_ROWS["ht
 def report_pdf(
     report: Report, gallery: Gallery, most_rows: int = MOST_ROWS["pdf"], paper: str = "a4"
 ) -> bytes:
+    tables = [table.frame for chapter in report.chapters for table in chapter.result.tables]
+    cells = sum(frame.size for frame in tables if len(frame) <= most_rows)
+    if cells > MOST_CELLS and most_rows <= MOST_ROWS["pdf"]:
+        most_rows = min(most_rows, LONG_ABOVE)
     # Pages and pages of a table that is cut all the same would serve nobody.
     data = _outline(report, gallery, Rows(most_rows, min(most_rows, LONG_ABOVE))) | {"paper": paper}
     for figure, shown in _figures(report, data):
-        pieces = _pieces(figure, gallery.style.width, TALLEST[paper])
+        pieces = _pieces(figure, gallery.style, TALLEST[paper])
         shown["pictures"] = [picture(gallery.drawing(piece)) for piece in pieces]
     return typeset("report.typ", data, "pdf")
 
@@ -137,9 +142,9 @@ def _figures(report: Report, data: dict[str, Any]) -> Iterator[tuple[Figure, dic
         yield from zip(chapter.result.figures, outlined["figures"], strict=True)
 
 
-def _pieces(figure: Figure, width: float, tallest: float) -> list[Figure]:
+def _pieces(figure: Figure, style: FigureStyle, tallest: float) -> list[Figure]:
     """A figure that is taller than a page, by whole rows of its panels."""
-    rows, columns, height = grid(figure, width)
+    rows, columns, height = grid(figure, style)
     if rows * height <= tallest:
         return [figure]
     step = columns * max(1, int(tallest / height))

@@ -39,6 +39,9 @@
 #show heading.where(level: 3): set text(size: 10.5pt, weight: "semibold")
 #show heading.where(level: 3): set block(above: 1.5em, below: 0.7em)
 
+// A long name with no spaces may break anywhere, rather than run off the page.
+#show regex("[!-~\p{Latin}\p{Cyrillic}]{36,}"): it => it.text.clusters().map(box).join()
+
 // A paragraph that starts in Arabic or Hebrew runs from the right.
 #let prose(words) = {
   let from-right = words.contains(regex("^\P{L}*[\p{Arabic}\p{Hebrew}]"))
@@ -58,7 +61,8 @@
 #let show-figure(part) = for (place, drawn) in part.pictures.enumerate() {
   block(breakable: false, above: 1.6em, width: 100%, {
     caption("Figure", if place == 0 { part } else { part + (title: "Continued") })
-    let factor = calc.min(1, measure-of-page / (drawn.width * 1in)) * 100%
+    let tallest = sheet.at(1) - margin.top - margin.bottom - 20mm
+    let factor = calc.min(measure-of-page / (drawn.width * 1in), tallest / (drawn.height * 1in)) * 100%
     scale(factor, reflow: true, origin: top + left, picture(drawn))
     if place == part.pictures.len() - 1 {
       if part.caption != "" { block(above: 0.5em, small(part.caption)) }
@@ -125,7 +129,7 @@
     align: (x, y) => (if columns.at(x).numeric { right } else { left }) + (if y == 0 { bottom } else { top }),
     table.header(
       table.hline(stroke: 0.8pt),
-      ..columns.map(it => pad(right: if it.estimate { calc.min(air, hang.em * 8pt) } else { 0pt }, it.heading)),
+      ..columns.map(it => pad(right: if it.estimate { calc.min(air, 5pt) } else { 0pt }, it.heading)),
       table.hline(stroke: 0.4pt),
     ),
     ..part.rows.map(row => places.map(at => show-cell(row.at(at), part.columns.at(at)))).flatten(),
@@ -153,7 +157,7 @@
       set table.cell(breakable: false)
       block(breakable: part.rows.len() > 25, spacing: 0.7em, show-run(part, run, widths, measure-of-page))
     }
-    for note in part.notes { block(spacing: 0.65em, small(note)) }
+    for note in part.notes { block(spacing: 0.72em, small(note)) }
     [#metadata(none)<table>]
   })
 }
@@ -171,21 +175,22 @@
   }
   if chapter.sample != () [== Sample and exclusions]
   chapter.sample.map(prose).join()
+
+  [== Methods]
+  par(justify: true, chapter.methods)
+  if chapter.references != () { heading(level: 3, outlined: false)[References] }
+  for line in chapter.references { text(size: 9.5pt, par(hanging-indent: 1.5em, spacing: 0.9em, line)) }
+
   if chapter.figures != () [== Figures]
   chapter.figures.map(show-figure).join()
   if chapter.tables != () [== Tables]
   chapter.tables.map(show-table).join()
 
-  [== Methods]
-  par(justify: true, chapter.methods)
-  if chapter.references != () { heading(level: 3, outlined: false)[References] }
-  for line in chapter.references { text(size: 9.5pt, par(hanging-indent: 1.5em, spacing: 0.65em, line)) }
-
   [== Settings]
   block(breakable: chapter.settings.map(it => it.last().split("\n").len()).sum() > 30, text(size: 9.5pt, table(
     columns: (2fr, 3fr),
     stroke: (_, y) => if y > 0 { (top: 0.3pt + luma(85%)) },
-    inset: (left: 0pt, right: 10pt, y: 3.5pt),
+    inset: (left: 0pt, right: 10pt, y: 4pt),
     ..chapter.settings.map(((name, value)) => (text(fill: quiet, name), value)).flatten(),
   )))
 
