@@ -65,7 +65,7 @@ def _fill(book: Any, sheet: Any, table: Table) -> None:
         numeric = values.dtype.kind in "iuf"
         head = book.add_format({"bold": True, "bottom": 1, "align": "right" if numeric else "left"})
         _write_text(sheet, 0, place, str(name), head)
-        sample = [] if numeric else values.head(200).dropna()
+        sample = [] if numeric else values.head(200).dropna().tolist()
         widest = max(map(len, map(str, [name, *sample])))
         sheet.set_column(place, place, min(max(widest + 2, 12), 60))
         cells = values.tolist()
