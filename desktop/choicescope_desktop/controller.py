@@ -22,6 +22,7 @@ from choicescope.project.loading import load_analysis, load_modules
 from choicescope_desktop.live import Live
 from choicescope_desktop.runs import Runs
 from choicescope_desktop.tasks import Tasks
+from choicescope_desktop.warming import load_pages, load_plotting
 
 if TYPE_CHECKING:
     from choicescope.data.dataset import DataSet
@@ -39,9 +40,6 @@ ENGINE_MODULES = (
     "choicescope.reporting.stale",
     "choicescope.reporting.tables",
 )
-# PySide makes its classes on first use, and crashes if another thread runs Qt meanwhile. So
-# these, like pyqtgraph, are imported on the UI thread and never on another.
-PAGE_MODULES = ("choicescope_desktop.pages.analysis", "choicescope_desktop.pages.data")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,13 +76,17 @@ class Controller(QObject):
     def warm_up(self) -> None:
         """Get ready for the likeliest first result while the user reads the start page."""
 
-        def rehearse(_: None) -> None:
-            for name in PAGE_MODULES:
-                import_module(name)
-            self.tasks.run(self._rehearse, lambda _: None, self.failed.emit)
+        def engine() -> None:
+            tasks.run(partial(load_modules, ENGINE_MODULES), pages, self.failed.emit)
 
-        import_module("pyqtgraph")
-        self.tasks.run(partial(load_modules, ENGINE_MODULES), rehearse, self.failed.emit)
+        def pages(_: None) -> None:
+            tasks.in_turns(load_pages(), rehearse)
+
+        def rehearse() -> None:
+            tasks.run(self._rehearse, lambda _: None, self.failed.emit)
+
+        tasks = self.tasks
+        tasks.in_turns(load_plotting(), engine)
 
     def live(self, item: AnalysisItem) -> Live:
         if item not in self._lives:

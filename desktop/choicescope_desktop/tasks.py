@@ -4,7 +4,8 @@ import gc
 import logging
 import sys
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -15,6 +16,8 @@ from shiboken6 import isValid
 from choicescope.errors import ChoicescopeError
 
 Value = TypeVar("Value")
+
+TURN = 0.008  # seconds of work on the UI thread before the event loop has its turn
 
 
 def explain(error: BaseException) -> str:
@@ -34,12 +37,12 @@ class Tasks(QObject):
         super().__init__(parent)
         self._calls: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._waiting: dict[threading.Thread, tuple[Callable[[Any], object], ...]] = {}
-        self._closed = False
+        self._closed, self._in_turns = False, 0
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
-        return bool(self._waiting)
+        return bool(self._waiting or self._in_turns)
 
     def run(
         self,
@@ -57,6 +60,22 @@ class Tasks(QObject):
         # Held here, so that the last reference to a widget never dies on the other thread.
         self._waiting[thread] = (done, failed)
         thread.start()
+
+    def in_turns(self, steps: Iterator[None], done: Callable[[], object]) -> None:
+        """For work that only the UI thread may do."""
+
+        def turn() -> None:
+            self._in_turns -= 1
+            end = time.perf_counter() + TURN
+            if self._closed:
+                return
+            if any(time.perf_counter() > end for _ in steps):
+                self.in_turns(steps, done)
+            else:
+                done()
+
+        self._in_turns += 1
+        QTimer.singleShot(1, self, turn)
 
     def post(self, call: Callable[[], object]) -> None:
         """Have the UI thread make a call. Safe from any thread."""
