@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QLockFile, QObject
 
 from choicescope.project import SUFFIX, Project, open_project
 from choicescope.project.disk import Stamp
@@ -16,6 +16,7 @@ from choicescope.reporting.files import prepare_folder, replacing
 from choicescope_desktop.controller import Controller
 from choicescope_desktop.memory import home
 from choicescope_desktop.tasks import Latest
+from choicescope_desktop.widgets import delay
 
 DELAY = 2000  # milliseconds from a change to its copy
 
@@ -92,7 +93,7 @@ class Autosave(QObject):
         self._kept = self._warned = False
         self._latest = Latest(controller.tasks, self)
         self._latest.failed.connect(self._warn)
-        self._timer = QTimer(self, singleShot=True, interval=DELAY)
+        self._timer = delay(self, DELAY)
         self._timer.timeout.connect(self._write)
         controller.edited.connect(self._follow)
 

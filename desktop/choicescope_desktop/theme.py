@@ -70,7 +70,8 @@ QPushButton[role=link]:disabled { color: $muted; }
 QPushButton[role=card] { background: $paper; border: 1px solid $line; border-radius: 8px; }
 QPushButton[role=card]:hover { background: $picked; }
 QPushButton[role=card]:focus { border: 2px solid $accent; }
-QTreeWidget { background: $side; border: none; }
+QTreeWidget { background: $side; border: 1px solid transparent; border-radius: 3px; }
+QTreeWidget:focus { border-color: $accent; }
 QTreeWidget::item { padding: 4px 0; }
 QTabWidget::pane { border: none; border-top: 1px solid $line; }
 QTabBar::tab { color: $muted; padding: 7px 14px; border-bottom: 2px solid transparent; }
@@ -80,6 +81,7 @@ QTabWidget::tab-bar { left: 18px; }
 QLineEdit { background: $paper; border: 1px solid $line; border-radius: 3px; padding: 2px; }
 QLineEdit:focus { border-color: $accent; }
 QTableView { border: 1px solid $line; }
+QTableView:focus { border-color: $accent; }
 QTableView::item { padding: 0 5px; }
 QHeaderView::section { background: $side; border: none; border-bottom: 1px solid $line;
     padding: 3px 8px; }

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QFont, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -58,6 +58,14 @@ def button(text: str, action: Callable[[], object], role: str = "") -> QPushButt
     return widget
 
 
+def delay(parent: QObject, milliseconds: int) -> QTimer:
+    """A timer that fires once for each start."""
+    timer = QTimer(parent, singleShot=True)
+    # In a Turkish locale, PySide finds no keyword that starts with i.
+    timer.setInterval(milliseconds)
+    return timer
+
+
 def tip(text: str) -> str:
     """A tooltip guesses whether its text is markup, so it is given markup."""
     lines = "\n".join(textwrap.fill(line, 70) for line in text.splitlines())
@@ -95,6 +103,7 @@ class Scroller(QScrollArea):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setAccessibleName("Page")
         self.body = QWidget()
         self.setWidget(self.body)
         self.setWidgetResizable(True)

@@ -14,6 +14,7 @@ from choicescope_desktop.live import Live
 from choicescope_desktop.memory import remembered
 from choicescope_desktop.menus import Menus
 from choicescope_desktop.start import StartPage
+from choicescope_desktop.tabbing import tab_on
 from choicescope_desktop.tree import ProjectTree
 from choicescope_desktop.widgets import Notice, button, column, discard, label
 
@@ -108,6 +109,9 @@ class Window(QMainWindow):
             self.comparison = ComparePage(self.controller, sides, lambda: self._present(live.item))
             self._centre.setCurrentIndex(self._centre.addWidget(self.comparison))
             self.focus_pane(1)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return tab_on(self, forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -39,7 +39,7 @@ class Exclusions(QWidget):
         self.condition = ConditionRow("Exclude where")
         self.condition.column.changed.connect(self._offer_values)
         self.condition.test.changed.connect(self._offer_values)
-        self.name = QLineEdit(placeholderText="a name for the rule")
+        self.name = QLineEdit(placeholderText="name, if any")
         self.name.setAccessibleName("The rule's name")
         self.add = button("Exclude", self._add)
         self.name.returnPressed.connect(self._add)

@@ -78,8 +78,6 @@ class ViewTab(QWidget):
                 box.moved.connect(partial(self.moved.emit, key))
                 self._bar.insertWidget(place, box, int(isinstance(box, SliderBox)))
                 self.controls[key] = box
-                self.setTabOrder(self.page, box)
-                self.setTabOrder(box, self.page)
             self.controls[key].set(value)
 
     def _explain(self, problem: str) -> None:

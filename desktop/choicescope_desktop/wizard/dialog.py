@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QFileDialog, QHBoxLayout, QTabBar, QWidget
 
@@ -19,8 +19,9 @@ from choicescope.importing.sources import Opened, Shelf, Sources, open_table
 from choicescope.importing.tables import SourceTable
 from choicescope.jobs import Job
 from choicescope_desktop.importer import RECIPES, save_recipe
+from choicescope_desktop.tabbing import tab_on
 from choicescope_desktop.tasks import Latest, Tasks
-from choicescope_desktop.widgets import Notice, Paragraphs, Scroller, button, column, label
+from choicescope_desktop.widgets import Notice, Paragraphs, Scroller, button, column, delay, label
 from choicescope_desktop.wizard.columns import Form
 from choicescope_desktop.wizard.fields import Unanswered
 from choicescope_desktop.wizard.files import FilesPage
@@ -56,7 +57,7 @@ class ImportWizard(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Import data")
         self.setAcceptDrops(True)
-        self.resize(QSize(1280, 690).boundedTo(self.screen().availableSize()))
+        self.resize(QSize(1280, 690).boundedTo(self.screen().availableSize() - QSize(0, 32)))
         self._tasks, self.job, self._shelf = tasks, Job(), Shelf()
         self.saved = recipe  # a recipe that stands in for the answers
         self._known = known  # where else its tables to join may be
@@ -66,7 +67,7 @@ class ImportWizard(QDialog):
         self.files, self.task, self.rows = FilesPage(), TaskPage(), RowsPage()
         self.forms: dict[str, Form] = {}
         self._build()
-        self._timer = QTimer(self, singleShot=True, interval=60)
+        self._timer = delay(self, 60)
         self._timer.timeout.connect(self._ask)
         self._latest = Latest(tasks, self)
         self._latest.done.connect(self._receive)
@@ -313,6 +314,9 @@ class ImportWizard(QDialog):
         if self.progress:
             failed = partial(self.notice.set, tone="error")
             save_recipe(self, self._tasks, self.progress.recipe, self.notice.set, failed)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return tab_on(self, forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

@@ -37,6 +37,7 @@ class Sheet(QTableWidget):
         super().__init__(3, len(names) + 1)
         self.setAccessibleName("The design")
         self.setFixedHeight(190)
+        self.setTabKeyNavigation(False)  # Tab still goes on from a cell that is being typed in
         self.horizontalHeader().hide()
         self.horizontalHeader().setDefaultSectionSize(88)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
