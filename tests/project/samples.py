@@ -51,7 +51,8 @@ def assert_same(one, other):
         for pair in zip(one, other, strict=True):
             assert_same(*pair)
     else:
-        assert repr(one.item() if isinstance(one, np.generic) else one) == repr(other)
+        one, other = (x.item() if isinstance(x, np.generic) else x for x in (one, other))
+        assert repr(one) == repr(other)
 
 
 def rewrite(path, change):

@@ -39,6 +39,10 @@ class Pasted:
     text: str | bytes = field(repr=False)
     name: str = "Pasted table"
 
+    def __post_init__(self) -> None:
+        if isinstance(self.text, str):  # a clipboard can hold half of a character
+            object.__setattr__(self, "text", self.text.encode(errors="replace").decode())
+
 
 Source = str | os.PathLike[str] | pd.DataFrame | Pasted
 

@@ -1,17 +1,20 @@
 """The tables inside z-Tree's and oTree's exports."""
 
 import re
+import sys
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from choicescope.errors import DataError
 from choicescope.importing.cells import Cells
-from choicescope.importing.grids import Grid, check_size, pick_part, rows_grid
+from choicescope.importing.grids import Grid, check_size, pick_part
 from choicescope.jobs import Job
 
 ALL_APPS = "All apps"
 
+_ZTREE_LINE = re.compile(r"^[^\t\n]*\t[^\t\n]*\t([^\t\n]+)\t", re.MULTILINE)
 _OTREE_FIELD = re.compile(r"(\w+)\.(\d+)\.((?:player|group|subsession)\..+)")
 
 
@@ -21,38 +24,38 @@ def is_ztree(text: str) -> bool:
 
 def ztree(text: str, name: str, part: str, job: Job) -> Grid:
     """Each line starts with session, treatment and table. Headers recur, and may change."""
-    lines = [line.split("\t", 3) for line in text.split("\n")]
-    tables = dict.fromkeys(line[2] for line in lines if len(line) == 4 and line[2])
+    tables = dict.fromkeys(found[1] for found in _ZTREE_LINE.finditer(text))
     parts = tuple(sorted(tables, key=lambda table: table != "subjects"))
     part = pick_part(name, parts, part)
     places = {"ztree_session": 0, "ztree_treatment": 1}
     header: list[int] = []
-    rows: list[list[str]] = []
-    numbers = []
-    for number, line in enumerate(lines, start=1):
+    lines, numbers = [], []
+    for number, line in enumerate(text.split("\n"), start=1):
         job.check()
-        if len(line) < 4 or line[2] != part:
+        if not (found := _ZTREE_LINE.match(line)) or found[1] != part:
             continue
-        cells = line[3].removesuffix("\t").split("\t")
-        if cells[0][:1].isalpha():
-            header = [places.setdefault(cell, len(places)) for cell in cells if cell]
-            check_size(name, len(rows), len(places))
-            continue
+        if (rest := line[found.end() :])[:1].isalpha():
+            header = [places.setdefault(cell, len(places)) for cell in rest.split("\t") if cell]
+        else:
+            lines.append((line, header))
+            numbers.append(number)
+    check_size(name, len(lines), len(places))
+    columns = [[""] * len(lines) for _ in places]
+    for row, (line, header) in enumerate(lines):
+        job.check()
+        columns[0][row], columns[1][row], _, rest = line.split("\t", 3)
+        cells = rest.removesuffix("\t").split("\t")
         if len(cells) < len(header) or any(cells[len(header) :]):
             raise DataError(
-                f"Row {number} of {name} has {len(cells)} values, but the header of z-Tree's "
+                f"Row {numbers[row]} of {name} has {len(cells)} values, but the header of z-Tree's "
                 f"{part} table has {len(header)}. The file may have been cut off or edited."
             )
-        row = [*line[:2], *[""] * (len(places) - 2)]
         for place, cell in zip(header, cells, strict=False):
-            row[place] = cell
-        rows.append(row)
-        numbers.append(number)
-    columns = rows_grid([row + [""] * (len(places) - len(row)) for row in rows]).columns
+            columns[place][row] = sys.intern(cell)  # most cells repeat
     return Grid(
-        columns,
+        [Cells.of_series(pd.Series(column, dtype=object)) for column in columns if lines],
         np.array(numbers, dtype=np.intp),
-        list(places)[: len(columns)],
+        list(places) if lines else [],
         format="z-Tree",
         parts=parts,
         part=part,
@@ -79,6 +82,7 @@ def otree(grid: Grid, name: str, part: str) -> Grid:
             own.setdefault(field[3], {})[int(field[2])] = cells
     rounds = sorted({number for found in own.values() for number in found})
     size = len(grid.row_number)
+    check_size(f"{name}, with a row a round,", size * len(rounds), len(own) + fields.count(None))
     rows, blank = np.tile(np.arange(size), len(rounds)), Cells.repeated("", size)
     columns = {
         heading: cells.take(rows)

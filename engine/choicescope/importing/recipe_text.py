@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import MISSING, fields, is_dataclass
+from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
@@ -14,6 +15,7 @@ MOST_BYTES = 5_000_000
 
 _STAMP = "choicescope_recipe"
 Loaded = TypeVar("Loaded")
+_hints: Any = cache(get_type_hints)
 
 
 def dumps(recipe: Any) -> str:
@@ -57,7 +59,7 @@ def _classes(annotation: Any) -> dict[str, Any]:
 
 def _plain(value: Any, annotation: Any) -> Any:
     if is_dataclass(value):
-        hints = get_type_hints(type(value))
+        hints = _hints(type(value))
         plain = {
             item.name: _plain(getattr(value, item.name), hints[item.name])
             for item in fields(value)
@@ -101,7 +103,7 @@ def _typed(value: Any, annotation: Any, where: str) -> Any:
 
 
 def _instance(value: dict[str, Any], kind: Any, where: str) -> Any:
-    hints = get_type_hints(kind)
+    hints = _hints(kind)
     if unknown := [key for key in value if key not in hints]:
         raise DataError(f"{where} has no {listed(unknown)}. It takes {listed(list(hints), 20)}.")
     needed = [x.name for x in fields(kind) if x.default is MISSING is x.default_factory]

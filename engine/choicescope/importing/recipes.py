@@ -57,7 +57,8 @@ class Recipe:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         try:
-            Path(path).write_text(self.to_text(), encoding="utf-8")
+            # A file's name can hold a lone surrogate, which this turns into JSON's own escape.
+            Path(path).write_text(self.to_text(), encoding="utf-8", errors="backslashreplace")
         except OSError as error:
             raise OutputError(f"{path} cannot be written: {error.strerror}.") from None
 

@@ -84,10 +84,14 @@ class Reader(zipfile.ZipFile):
     def get_json(self, name: str) -> Any:
         if not name.endswith(".json"):
             raise ValueError(f"{name} is not JSON")
-        return json.loads(self.get(name))
+        return json.loads(self.get(name), parse_constant=_refuse)
 
     def get_array(self, name: str) -> NDArray[Any]:
         array = np.load(io.BytesIO(self.get(name)), allow_pickle=False)
         if not isinstance(array, np.ndarray):
             raise ValueError(f"{name} is not an array")
         return array
+
+
+def _refuse(word: str) -> None:
+    raise ValueError(f"{word} is not JSON")  # and could not be saved again

@@ -16,6 +16,7 @@ from choicescope.project.disk import Stamp
 from choicescope.project.errors import ProjectError
 from choicescope.project.items import AnalysisItem, Contents, DataItem, Inputs, Outcome, SourceFile
 from choicescope.project.loading import load_analysis
+from choicescope.project.soundness import check_data_set
 from choicescope.project.values import Packer, Unknown, Unpacker
 from choicescope.reporting.files import replacing
 from choicescope.results import Result
@@ -166,8 +167,9 @@ class _Reading:
 
     def _data_set(self, member: str) -> DataSet:
         data = self._unpack(self._document(member))
-        if not isinstance(data, DataSet) or len(data.subject) != len(data.row_number):
+        if not isinstance(data, DataSet):
             raise ValueError(f"{member} is not a data set")
+        check_data_set(data)
         return data
 
     def _data(self, stored: Document) -> DataItem:
