@@ -144,3 +144,10 @@ def test_lines_and_discrete_menus():
     assert check_data(discrete).table("menus").to_numpy().tolist() == [[2, 0, "m", 3]]
     kept = exclude(discrete, [Exclusion("subject", "is", 1)])
     assert kept.to_frame()["chosen"].tolist() == [0, 1, 0]
+
+
+def test_rows_are_excluded_by_a_column_that_varies_within_a_subject():
+    rows = price_lists(a="LLRR", b="LRRR")
+    data = read_data(rows.assign(practice=[1] + [0] * 7))
+    kept = exclude(data, [Exclusion("practice", "is", 1)])
+    assert kept.to_frame()["choice"].tolist() == rows["choice"].tolist()[1:]

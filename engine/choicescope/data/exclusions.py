@@ -52,11 +52,12 @@ class Fact:
 
 
 def facts(data: DataSet) -> dict[str, Fact]:
-    """What a rule can test: the id, the data checks, the covariates and the menus' labels."""
+    """What a rule can test: the id, the data checks, the menus' labels and the other columns."""
     checks = run_checks(data)
     found = {str(key): Fact(x, True) for key, x in subject_table(data, checks).items()}
     found[DUPLICATE] = Fact(pd.Series(checks.duplicate), False)
-    for frame, of_subjects in ((getattr(data, "labels", {}), False), (data.covariates, True)):
+    labels, varying = (getattr(data, name, {}) for name in ("labels", "varying"))
+    for frame, of_subjects in ((labels, False), (data.covariates, True), (varying, False)):
         for key, values in frame.items():
             found[f"{key} (covariate)" if key in found else str(key)] = Fact(values, of_subjects)
     return found
