@@ -113,6 +113,16 @@ def ours(choices, label):
     return took
 
 
+def unequal():
+    """Menus of different sizes have a quantile for nearly every choice."""
+    random = np.random.default_rng(2)
+    prices = np.sort(random.uniform(0.01, 0.1, (200, 2)))
+    for domain in (Risk(prices, np.full((200, 2), 0.5)), Altruism(prices)):
+        choices = sample(domain, 1000)
+        kept = random.random(len(choices.menu)) < random.uniform(0.2, 1, 200)[choices.menu]
+        ours(choices.only(kept), f"{domain.name}, 200 x 200 to 1,000")
+
+
 def main():
     risk, altruism = budgets.paper_menus("risk"), budgets.paper_menus("altruism")
     for domain in (risk, altruism):  # loads the compiled kernels
@@ -128,6 +138,7 @@ def main():
     ours(sample(wide, 4800, 100, True), "risk, 81 x 4,800, panel with 100 tokens")
     ours(sample(Altruism(prices), 4800, 100, True), "altruism, 81 x 4,800, panel with 100 tokens")
     ours(sample(wide, 4800), "risk, 81 x 4,800")
+    unequal()
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import pytest
 from choicescope import Job
 from choicescope.orum.axioms import Sareu, Warp
 from choicescope.orum.sample import Inapplicable
+from choicescope.orum.warp import worst_pairs
 from orum.samples import of_types, ordered, simulated
 
 
@@ -94,3 +95,21 @@ def test_a_few_choices_all_on_one_side_are_no_evidence_against_warp():
     # Nine in ten give little where it is dear, and so do all six who face the other menu.
     frame = giving([((12, 6), [0.1] * 90 + [0.9] * 10), ((6, 12), [0.2] * 6)])
     assert Warp().test(ordered(frame), 199, Job()).p_value > 0.1
+
+
+def test_warp_finds_the_worst_pair_however_few_menus_move():
+    random, conflicts = np.random.default_rng(0), 0
+    for menus in random.integers(1, 9, 60):
+        prices = random.integers(1, 4, (menus, 2)) / 4
+        moves = random.random((30, menus)) < random.choice([0, 0.15, 1], (30, 1))
+        position = (moves * random.integers(1, 5, moves.shape)).cumsum(axis=0) % 5 / 4
+        bundles = np.stack([1 - position, position], axis=-1) / prices
+        for own, pair, severity in zip(bundles, *worst_pairs(bundles, prices), strict=True):
+            left = 1 - prices @ own.T
+            differ = (own[:, None] != own).any(axis=2)
+            both = np.where(differ, np.minimum(left, left.T), -1)
+            assert (pair[0] >= 0) == (both.max() > -1e-12)
+            assert severity == pytest.approx(max(both.max(), 0), abs=1e-12)
+            assert pair[0] < 0 or both[*pair] == pytest.approx(both.max(), abs=1e-12)
+            conflicts += severity > 0
+    assert conflicts > 100

@@ -7,6 +7,7 @@ from choicescope import Job
 from choicescope.orum.descriptive import log_odds_line, pairwise_alphas
 from choicescope.orum.fit import fit_types
 from choicescope.orum.goodness import goodness_test
+from choicescope.orum.resampling import resampled
 from choicescope.orum.sample import Inapplicable
 from orum.samples import at_ratios, of_types, ordered, simulated
 
@@ -116,3 +117,13 @@ def test_the_papers_line_is_the_regression_on_all_pairs():
         line.types[a] + line.types[b], line.log_odds[a] + line.log_odds[b], 1
     )
     assert (line.tau, line.sigma) == pytest.approx((-intercept / slope / 2, 1 / slope))
+
+
+@pytest.mark.parametrize("domain", ["risk", "altruism"])
+def test_a_large_samples_refits_start_near_their_maxima(domain):
+    fit = fit_types(ordered(simulated(domain=domain, subjects=1600)), Job())
+    model, random = fit.model, np.random.default_rng(1)
+    drawn = np.array([model.counts(resampled(random, model.sample.clusters)) for _ in range(4)])
+    tops = model.climb(np.repeat(fit.point[:, None], 4, axis=1), drawn, 1e-9, Job()).point
+    far, near = (np.abs(start - tops).max() for start in (fit.point[:, None], fit.starter()(drawn)))
+    assert near < far / 20

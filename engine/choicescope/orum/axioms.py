@@ -67,9 +67,13 @@ class Axiom(ABC):
         """Those at which some menu's choice is about to change."""
         return sample.all_quantiles()
 
+    def cases_at_once(self, menus: int) -> int:
+        """For `worst`, which needs a few numbers a menu for each."""
+        return 50_000 // menus
+
     def check(self, sample: Sample[Any], job: Job) -> Quantiles:
         above, below = self.quantiles(sample)
-        size = max(1, 200_000 // len(sample.sizes) ** 2)
+        size = self.cases_at_once(len(sample.sizes))
 
         def worst(first: int) -> tuple[Ints, Floats]:
             rows = sample.quantile_rows(above[first : first + size], below[first : first + size])

@@ -93,7 +93,9 @@ def _panel_uniforms(
     """The same from resampled subjects' ranks, which keeps the dependence between menus."""
     starts, sizes = sample.starts, sample.sizes
     # Choices that are recorded alike have no order, so they get a random one.
-    cluster = sample.cluster[np.argsort(sample.distinct[1] + random.random(len(sample)))]
+    run, cluster = sample.distinct[1], sample.cluster.copy()
+    tied = np.flatnonzero(np.bincount(run)[run] > 1)
+    cluster[tied] = cluster[tied[np.argsort((run + random.random(len(sample)))[tied])]]
     place = np.arange(len(sample)) - starts[sample.menu]
     uniform = (place + random.random(len(sample))) / sizes[sample.menu]
     uniforms = np.empty((count, *ranks.shape))

@@ -1,5 +1,6 @@
 """Step 9: maximum likelihood, with standard errors clustered by subject."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
@@ -11,12 +12,13 @@ from choicescope.jobs import Job
 from choicescope.orum.domains import BudgetDomain, Domain, levels_of
 from choicescope.orum.likelihood import LOCATION, POWER, SCALE, TREMBLE, Cells, Likelihood
 from choicescope.orum.sample import Inapplicable, Sample
-from choicescope.orum.sandwich import IDLE, curvature_at, flat_directions, influences
+from choicescope.orum.sandwich import IDLE, Gradient, curvature_at, flat_directions, influences
 from choicescope.orum.shapes import LOGISTIC, Shape
 from choicescope.wording import counted
 
 LOWEST = np.array([-200.0, -25.0, -5.0, 1e-9])
 HIGHEST = np.array([2000.0, 25.0, 4.0, 0.999])
+MANY_CELLS = 20_000
 PARAMETERS = ("tau", "sigma", "alpha", "tremble")
 
 
@@ -73,6 +75,21 @@ class Fit:
     @property
     def shape(self) -> Shape:
         return self.model.likelihood.shape
+
+    def starter(self) -> Callable[[Floats], Floats]:
+        """A function from resampled counts[fit, cell] to where their refits should start.
+
+        With many cells, a Newton step from this fit mostly lands within a climb's tolerance, and
+        costs one product where the climb takes three passes. With few it may overshoot.
+        """
+        model, point = self.model, self.point[:, None]
+        counts, free = model.counts(), (model.low < self.point) & (self.point < model.high)
+        pulls = np.zeros((len(point), len(counts)))
+        if len(counts) >= MANY_CELLS:
+            pulls[free] = np.linalg.solve(
+                _curvature(model, self.point, free), _scores(model, self.point, free)
+            )
+        return lambda drawn: point + pulls @ (drawn - counts).T
 
 
 def fit_types(
@@ -162,26 +179,35 @@ def _starts(model: Model) -> list[Floats]:
     return starts
 
 
+def _gradient(model: Model) -> Gradient:
+    counts = model.counts()[None, model.likelihood.order]
+    return lambda points: model.likelihood.totals(points, counts)[1]
+
+
+def _curvature(model: Model, point: Floats, free: Bools) -> Floats:
+    steps = 1e-5 * np.array([1, 1, 1, max(point[TREMBLE], 1e-3)])
+    return curvature_at(_gradient(model), point, steps, free)
+
+
+def _scores(model: Model, point: Floats, free: Bools) -> Floats:
+    """[free parameter, cell], with cells in the order of `Model.counts`."""
+    with np.errstate(over="ignore"):
+        scores = model.likelihood.terms(point[:, None])[1][0, np.flatnonzero(free)]
+    return np.asarray(scores[:, np.argsort(model.likelihood.order)])
+
+
 def _errors(model: Model, point: Floats, free: Bools) -> Floats:
     """The sandwich estimate. A parameter at a bound has no standard error."""
-    sample, likelihood = model.sample, model.likelihood
-    counts = model.counts()[None, likelihood.order]
-
-    def gradient(points: Floats) -> Floats:
-        return likelihood.totals(points, counts)[1]
-
+    sample, gradient = model.sample, _gradient(model)
     # A ridge can end at a bound, and then the share of trembles is no more 0 than anything else.
     loose = free | ((model.low < model.high) & (np.abs(gradient(point[:, None])[:, 0]) < IDLE))
-    steps = 1e-5 * np.array([1, 1, 1, max(point[TREMBLE], 1e-3)])
-    curvature = curvature_at(gradient, point, steps, loose)
+    curvature = _curvature(model, point, loose)
     if flat_directions(curvature).size:
         raise Inapplicable("the likelihood is flat, so the data do not fix the parameters")
     if model.too_few:
         return np.full(4, np.nan)
 
-    with np.errstate(over="ignore"):
-        scores = likelihood.terms(point[:, None])[1][0, np.flatnonzero(free)]
-    by_row = scores[:, np.argsort(likelihood.order)[sample.distinct[1]]]
+    by_row = _scores(model, point, free)[:, sample.distinct[1]]
     tau, sigma, alpha, _ = _natural(point)
     slopes = np.diag([sigma, sigma, alpha - 1, 1])
     slopes[LOCATION, SCALE] = tau

@@ -34,7 +34,7 @@ def goodness_test(fit: Fit, draws: int, job: Job) -> Goodness:
     model, point = fit.model, fit.point[:, None]
     if model.too_few:
         raise Inapplicable(model.too_few)
-    sample, counts = model.sample, model.counts()
+    sample, counts, starts = model.sample, model.counts(), fit.starter()
     corner, change = _change_of_fit(fit)
     ends = model.likelihood.cells.cumulative(point, fit.shape)[0]
     # Rounding keeps a range too narrow to divide by from being one.
@@ -57,7 +57,7 @@ def goodness_test(fit: Fit, draws: int, job: Job) -> Goodness:
 
     def reached(random: np.random.Generator, count: int) -> Ints:
         drawn = np.array([model.counts(resampled(random, sample.clusters)) for _ in range(count)])
-        refits = model.climb(np.repeat(point, count, axis=1), drawn, 1e-3, job).point
+        refits = model.climb(starts(drawn), drawn, 1e-3, job).point
         moved = zip(drawn / drawn.sum(axis=1)[:, None] - shares, change(refits), strict=True)
         simulated = [statistics(more * weights, more * shift)[0] for weights, shift in moved]
         return at_least(np.array(simulated) + half_step, observed)

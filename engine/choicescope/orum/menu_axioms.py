@@ -122,6 +122,9 @@ class Acyclicity(Axiom):
             raise Inapplicable(found.witness)
         return found.test
 
+    def cases_at_once(self, menus: int) -> int:
+        return max(1, 200_000 // menus**2)
+
     def wording(self, panel: bool) -> str:
         return (
             "the largest z by which the menus' shares imply a cycle, against random flips of signs"

@@ -11,6 +11,7 @@ from choicescope.data.menus import MenuChoices
 from choicescope.data.pairs import ranked
 from choicescope.errors import DataError
 from choicescope.jobs import Job
+from choicescope.orum.applications import APPLICATIONS
 from choicescope.orum.domains import Discrete, Gambles, Interval
 from choicescope.orum.ordering import Ordered
 from choicescope.orum.rounding import ENOUGH_TO_TELL, FINEST_GRID, recorded_unit
@@ -63,10 +64,14 @@ def discrete_sample(
     )
 
 
-def order_line(choices: LineChoices, tokens: int = 0) -> Ordered[Interval]:
+def order_line(
+    choices: LineChoices, tokens: int = 0, domain_name: str = Interval.name
+) -> Ordered[Interval]:
     """Without `tokens`, a step is used only if all choices and ends are multiples of one."""
     rows, first, menu, names = _menus(choices, by_offer=True)
-    domain, chosen = Interval(choices.low[first], choices.high[first]), choices.choice[rows]
+    kind = APPLICATIONS[domain_name].domain
+    assert issubclass(kind, Interval)
+    domain, chosen = kind(choices.low[first], choices.high[first]), choices.choice[rows]
     lengths = domain.high - domain.low
     step = 0.0 if tokens else _step(chosen, domain)
     steps = np.rint(lengths / step).astype(np.int64) if step else np.full(len(first), tokens)

@@ -8,7 +8,8 @@ import numpy as np
 from choicescope.arrays import Bools, Ints
 from choicescope.data.budgets import BudgetChoices, significant
 from choicescope.errors import DataError
-from choicescope.orum.domains import FAIR, Altruism, BudgetDomain, Risk
+from choicescope.orum.applications import APPLICATIONS
+from choicescope.orum.domains import FAIR, BudgetDomain, Risk
 from choicescope.orum.rounding import payout_units, position_units, token_grid
 from choicescope.orum.sample import Menus, Sample
 
@@ -29,10 +30,12 @@ def order_budgets(
 
     Nothing that is returned depends on the order of rows, or under risk on that of the states.
     """
-    _check(choices, domain_name)
+    kind = APPLICATIONS[domain_name].domain
+    assert issubclass(kind, BudgetDomain)
+    _check(choices, kind)
     rows = np.flatnonzero(choices.answered)
     _, first, menu = np.unique(choices.menu[rows], return_index=True, return_inverse=True)
-    domain, swapped = _domain(choices, rows[first], domain_name)
+    domain, swapped = _domain(choices, rows[first], kind)
     chosen = np.where(swapped[menu, None], choices.bundles[rows, ::-1], choices.bundles[rows])
     spent = chosen * domain.prices[menu]
     position = spent[:, 1] / spent.sum(axis=1)
@@ -49,7 +52,7 @@ def order_budgets(
     fingerprint = np.bincount(menu, np.round(position * 2**20) * (subject % 997 + 1))
     tie = choices.menu[rows[first]] if choices.menus_named else fingerprint
     keys = [tie, steps, *significant(domain.prices).T, significant(domain.slope)]
-    order = np.lexsort(keys)[:: 1 if domain_name == "risk" else -1]
+    order = np.lexsort(keys)[:: 1 if isinstance(domain, Risk) else -1]
     names = (
         choices.labels["menu"].iloc[rows[first[order]]]
         if choices.menus_named
@@ -72,7 +75,7 @@ def order_budgets(
     return Ordered(sample, swapped=swapped[order], off_grid=off_grid, notes=notes)
 
 
-def _check(choices: BudgetChoices, domain_name: str) -> None:
+def _check(choices: BudgetChoices, kind: type[BudgetDomain]) -> None:
     if choices.goods != 2:
         raise DataError(
             f"{choices.name} has {choices.goods} goods. Ordered random utility needs two, so that "
@@ -80,20 +83,22 @@ def _check(choices: BudgetChoices, domain_name: str) -> None:
         )
     if not choices.answered.any():
         raise DataError(f"{choices.name} has no choices: columns x1 and x2 are empty.")
-    if domain_name == "risk" and choices.probabilities is None:
+    if issubclass(kind, Risk) and choices.probabilities is None:
         raise DataError(
             f"{choices.name} has no column prob1, which choices under risk need. Add the "
             "probability of state 1, or choose the domain altruism."
         )
 
 
-def _domain(choices: BudgetChoices, rows: Ints, name: str) -> tuple[BudgetDomain, Bools]:
+def _domain(
+    choices: BudgetChoices, rows: Ints, kind: type[BudgetDomain]
+) -> tuple[BudgetDomain, Bools]:
     prices = choices.prices[rows] / choices.income[rows, None]
-    if name == "altruism" or choices.probabilities is None:
-        return Altruism(prices), np.zeros(len(rows), dtype=bool)
+    if not issubclass(kind, Risk) or choices.probabilities is None:
+        return kind(prices), np.zeros(len(rows), dtype=bool)
     chances = choices.probabilities[rows]
     excess = np.log(Risk(prices, chances).slope)
     swapped = np.where(np.abs(excess) > np.log1p(FAIR), excess < 0, prices[:, 0] > prices[:, 1])
     prices, chances = (np.where(swapped[:, None], v[:, ::-1], v) for v in (prices, chances))
     # 1 - (1 - p) is not quite p, and the last bit must not depend on which state came first.
-    return Risk(prices, np.round(chances, 14)), swapped
+    return kind(prices, np.round(chances, 14)), swapped

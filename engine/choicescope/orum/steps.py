@@ -10,14 +10,15 @@ import numpy as np
 
 from choicescope.arrays import Floats
 from choicescope.jobs import Job
-from choicescope.orum.axioms import Axiom, Quantiles, Sareu, Warp
+from choicescope.orum.applications import APPLICATIONS
+from choicescope.orum.axioms import Axiom, Quantiles
 from choicescope.orum.descriptive import LogOdds, log_odds_line, pairwise_alphas, threshold_line
 from choicescope.orum.domains import TIE, BudgetDomain, Discrete
 from choicescope.orum.equality import Equality, closest_alpha, equality_test, stands_out
 from choicescope.orum.fit import Fit, fit_types
 from choicescope.orum.goodness import Goodness, goodness_test
 from choicescope.orum.independence import Independence, independence_test
-from choicescope.orum.menu_axioms import Acyclicity, SinglePeak
+from choicescope.orum.menu_axioms import Acyclicity
 from choicescope.orum.mixture import Mixtures, fit_mixtures
 from choicescope.orum.properties import Checker, Property
 from choicescope.orum.ratio import Ratio, ratio_test
@@ -34,8 +35,7 @@ NO_THRESHOLDS = "ranks give no thresholds, so the choices do not put types on a 
 
 
 def axiom_of(domain_name: str, utility: str = "concave") -> Axiom:
-    axioms = {"risk": Sareu(utility), "altruism": Warp(), "line": SinglePeak()}
-    return axioms.get(domain_name, Acyclicity())
+    return APPLICATIONS[domain_name].axiom(utility)
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def _tex(text: str) -> str:
     """BibTeX works on bytes, and would cut an accented initial in two."""
 
     def accented(letter: str) -> str:
-        base, *marks = unicodedata.normalize("NFD", letter)
+        base, *marks = list(unicodedata.normalize("NFD", letter))
         plain = not (base.isascii() and len(marks) == 1 and marks[0] in ACCENTS)
         return letter if plain else f"{{\\{ACCENTS[marks[0]]}{{{base}}}}}"
 

@@ -1,6 +1,7 @@
 """The settings of a comparison of models. The default set is that of the paper's Appendix A."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -22,7 +23,11 @@ def _as_in_welfare(name: str) -> Any:
 def label(model: ModelSettings) -> str:
     """A model's name in a sentence, with what is not the default: 'RDU (probit, tremble)'."""
     usual = ModelSettings()
-    families = {"utility": UTILITIES, "weighting": WEIGHTINGS, "noise": NOISES}
+    families: dict[str, Mapping[str, tuple[str, object]]] = {
+        "utility": UTILITIES,
+        "weighting": WEIGHTINGS,
+        "noise": NOISES,
+    }
     parts = [
         f"{family[getattr(model, part)][0]} {part}"
         for part, family in families.items()

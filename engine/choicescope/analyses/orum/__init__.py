@@ -20,7 +20,8 @@ from choicescope.data.line import LineChoices
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.errors import SettingsError
 from choicescope.jobs import Job
-from choicescope.orum.domains import BudgetDomain, Discrete
+from choicescope.orum.applications import APPLICATIONS
+from choicescope.orum.domains import BudgetDomain, Discrete, Interval
 from choicescope.orum.lottery_ordering import order_lotteries
 from choicescope.orum.menu_ordering import order_discrete, order_line
 from choicescope.orum.ordering import Ordered, order_budgets
@@ -103,12 +104,15 @@ def _order(choices: DataSet, settings: OrumSettings, job: Job) -> Ordered[Any]:
             )
         return fitting[0] if settings.domain == "auto" else settings.domain
 
+    def kinds_of(base: type, usual: str) -> list[str]:
+        names = (name for name, item in APPLICATIONS.items() if issubclass(item.domain, base))
+        return list(dict.fromkeys([usual, *names]))
+
     if isinstance(choices, BudgetChoices):
-        both = ("altruism", "risk") if choices.probabilities is None else ("risk", "altruism")
-        return order_budgets(choices, domain(*both), settings.tokens)
+        usual = "altruism" if choices.probabilities is None else "risk"
+        return order_budgets(choices, domain(*kinds_of(BudgetDomain, usual)), settings.tokens)
     if isinstance(choices, LineChoices):
-        domain("line")
-        return order_line(choices, settings.tokens)
+        return order_line(choices, settings.tokens, domain(*kinds_of(Interval, "line")))
     if isinstance(choices, DiscreteChoices):
         domain("discrete", *(() if choices.prizes is None else ("lotteries", "risk")))
         return order_discrete(choices, settings.wealth, job)

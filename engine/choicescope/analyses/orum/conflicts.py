@@ -3,10 +3,12 @@
 import numpy as np
 
 from choicescope.arrays import Floats, Ints
-from choicescope.orum.domains import Discrete, Domain, Interval, Risk
+from choicescope.orum.axioms import Axiom, Sareu, Warp
+from choicescope.orum.domains import Discrete, Domain, Risk
+from choicescope.orum.menu_axioms import SinglePeak
 from choicescope.orum.properties import cycle_links
 from choicescope.orum.sareu import edge_options
-from choicescope.wording import number
+from choicescope.wording import listed, number
 
 MOST_LINKS = 5
 
@@ -17,15 +19,15 @@ def explain(
     choices: Floats,
     cycle: Ints,
     severity: float,
-    utility: str,
+    axiom: Axiom,
 ) -> str:
     own = [names[menu] for menu in cycle]
-    if isinstance(domain, Risk):
-        return _risk(domain.costs[cycle], own, choices[cycle], severity, utility)
+    if isinstance(axiom, Sareu) and isinstance(domain, Risk):
+        return _risk(domain.costs[cycle], own, choices[cycle], severity, axiom.utility)
     if isinstance(domain, Discrete):
         links = cycle_links(own, domain.labels[cycle, choices[cycle, 0].astype(int)].tolist())
         return f"M{links[1:]}. No one ranking makes all these choices."
-    if isinstance(domain, Interval):
+    if isinstance(axiom, SinglePeak):
         low, high = cycle[np.argsort(choices[cycle])]
         less, more = _told_apart(choices[low], choices[high])
         return (
@@ -33,6 +35,8 @@ def explain(
             f"{names[high]} picks "
             f"{more} though it could go lower. No peak is both at most {less} and at least {more}."
         )
+    if not isinstance(axiom, Warp):
+        return f"The choices in menus {listed(own)} conflict."
     first, second = (f"({number(kept)}, {number(given)})" for kept, given in choices[cycle])
     return (
         f"In menu {own[0]}, {first} is chosen although {second} is affordable. In menu {own[1]} "

@@ -7,7 +7,7 @@ import numpy as np
 from choicescope.analyses.orum.words import SWAYED, words_of
 from choicescope.arrays import Floats, Ints
 from choicescope.orum.descriptive import LogOdds
-from choicescope.orum.domains import BudgetDomain, Interval
+from choicescope.orum.domains import BudgetDomain, Interval, Risk
 from choicescope.orum.goodness import GRID
 from choicescope.orum.pooling import pool
 from choicescope.orum.sample import Sample
@@ -125,7 +125,7 @@ def _by_interval(study: Study) -> Figure | None:
 
 def _choice_scale(sample: Sample[BudgetDomain]) -> Floats:
     ratios = sample.domain.ratios(sample.menu, sample.position)
-    return -np.expm1(-ratios) if sample.domain.curved else np.round(ratios, 9)
+    return np.round(ratios, 9) if isinstance(sample.domain, Risk) else -np.expm1(-ratios)
 
 
 def _at_alpha(study: Study, alpha: float | None) -> str:
@@ -212,7 +212,7 @@ def _corners(study: Study) -> Figure | None:
         for at in np.outer(10.0 ** np.arange(-2, 4), [1, 2, 5]).ravel()
         if slope.min() / 1.3 <= at <= slope.max() * 1.3
     )
-    beyond = words.upper if sample.domain.curved else "Equal payouts, or dominated"
+    beyond = "Equal payouts, or dominated" if isinstance(sample.domain, Risk) else words.upper
     panels = []
     for title, rows in ((words.corner, sample.position == 0), (beyond, np.isinf(types))):
         shares = np.bincount(sample.menu, rows) / sample.sizes

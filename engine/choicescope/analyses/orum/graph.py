@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from choicescope.analyses.orum.conflicts import explain
 from choicescope.analyses.orum.offers import offers_panel
+from choicescope.analyses.orum.words import WORDS
 from choicescope.arrays import Bools, Floats, Ints
+from choicescope.orum.applications import APPLICATIONS
 from choicescope.orum.domains import TIE, Altruism, BudgetDomain, Discrete, Domain, Interval, Risk
 from choicescope.orum.steps import Study, axiom_of
 from choicescope.results import Finding, Page, Result, Selection, Slider
@@ -29,15 +31,6 @@ MOST_STOPS = 500  # on the slider
 ALL_EDGES_UP_TO = 24  # menus
 ONE_RING_UP_TO = 40
 CYCLE_COLOUR = 3
-ARROWS = {
-    "risk": "An arrow runs to a menu with a smaller payout. A negative cycle is a violation. State "
-    "1 is the one that pays more in expectation, and dashes mark equal payouts.",
-    "altruism": "An arrow runs to a menu whose choice was affordable. Both ways is a violation.",
-    "line": "An arrow runs to a menu whose choice lies further from the peak, on the same side. "
-    "Both ways is a violation.",
-    "discrete": "An arrow runs to a menu whose choice was on offer and passed over. A cycle is a "
-    "violation.",
-}
 
 
 def graph_arrays(study: Study) -> tuple[dict[str, NDArray[Any]], dict[str, Slider]]:
@@ -53,6 +46,7 @@ def graph_arrays(study: Study) -> tuple[dict[str, NDArray[Any]], dict[str, Slide
     rows = sample.quantile_rows(found.above[stops], found.below[stops])
     values = found.values[stops]
     arrays = {
+        "domain": np.array([sample.domain.name]),
         "names": np.array(sample.names),
         **{item.name: getattr(sample.domain, item.name) for item in fields(sample.domain)},
         "quantiles": values,
@@ -83,7 +77,7 @@ def graph_page(arrays: Mapping[str, NDArray[Any]], utility: str, quantile: float
     graph = _Graph(names, axiom.weights(domain, choices), cycle, isinstance(domain, BudgetDomain))
     where = f"quantile {arrays['quantiles'][at]:.4g}"
     if len(cycle):
-        why = explain(domain, names, choices, cycle, float(arrays["severity"][at]), utility)
+        why = explain(domain, names, choices, cycle, float(arrays["severity"][at]), axiom)
         text = f"{axiom.name} fails at {where}. {why}"
     else:
         text = f"{axiom.name} holds at {where}: no menus' choices conflict."
@@ -97,8 +91,10 @@ def graph_page(arrays: Mapping[str, NDArray[Any]], utility: str, quantile: float
 
 
 def _domain(arrays: Mapping[str, NDArray[Any]]) -> Domain:
-    """The first kind whose fields are all there."""
+    """A stored result that does not name its domain has the first whose fields are all there."""
     kinds: tuple[type[Domain], ...] = (Risk, Altruism, Interval, Discrete)
+    if "domain" in arrays:
+        kinds = (APPLICATIONS[str(arrays["domain"][0])].domain,)
     kind = next(kind for kind in kinds if all(item.name in arrays for item in fields(kind)))
     return kind(*(arrays[item.name] for item in fields(kind)))
 
@@ -115,7 +111,7 @@ class _Graph:
         return max(map(len, self.names)) <= 3
 
     def caption(self, domain: Domain) -> str:
-        text = ARROWS[domain.name]
+        text = WORDS[domain.name].arrows
         text += " The rule is exact, with no allowance for sampling error or rounding."
         if len(self.names) > ALL_EDGES_UP_TO:
             text += " Each menu shows only its arrows with the menu nearest to conflicting with it."

@@ -37,8 +37,8 @@ def menu_table(ordered: Ordered[BudgetDomain]) -> Table:
         "price1": Column("Price 1"),
         "price2": Column("Price 2"),
         "prob1": Column("Probability of state 1"),
-        "phi": Column("φ"),
-        "pi": Column("π"),
+        "phi": Column(WORDS[domain.name].slope),
+        "pi": Column(WORDS[domain.name].slope),
     }
     return Table("menus", "Ordered menus", frame, columns, tuple(notes))
 

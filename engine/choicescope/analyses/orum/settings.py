@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from choicescope.orum.applications import APPLICATIONS
 from choicescope.settings import Settings, setting
 
 
@@ -11,14 +12,7 @@ class OrumSettings(Settings):
         "auto",
         "Domain",
         "Budgets with the column prob1 are taken as risk, and others as altruism.",
-        options={
-            "auto": "From the data",
-            "risk": "Risk",
-            "altruism": "Altruism",
-            "line": "A line",
-            "discrete": "Discrete menus",
-            "lotteries": "Lotteries",
-        },
+        options={"auto": "From the data"} | {key: x.label for key, x in APPLICATIONS.items()},
     )
     draws: int = setting(
         999, "Draws for p-values", "For each test. 0 skips the p-values.", within=(0, 1_000_000)

@@ -8,7 +8,7 @@ import pandas as pd
 from choicescope.analyses.orum.words import SWAYED, words_of
 from choicescope.arrays import Floats, Ints
 from choicescope.orum.crossings import Crossings
-from choicescope.orum.domains import Discrete
+from choicescope.orum.domains import Discrete, Interval
 from choicescope.orum.resampling import Verdict
 from choicescope.orum.steps import Study
 from choicescope.results import Column, Table
@@ -33,11 +33,14 @@ def quantile_table(study: Study, every: bool) -> Table:
         rows = np.searchsorted(found.values, values)
         longest = int((found.cycles >= 0).sum(axis=1).max())
         names = study.common.names
+        cycles = found.cycles[rows, :longest]
+        new = np.r_[True, (cycles[1:] != cycles[:-1]).any(axis=1)]  # most repeat the one before
+        texts = [cycle_text(cycle, names) for cycle in cycles[new]]
         frame = pd.DataFrame(
             {
                 "quantile": values,
                 "rationalizable": ~found.failed[rows],
-                "cycle": [cycle_text(cycle, names) for cycle in found.cycles[rows, :longest]],
+                "cycle": [texts[at] for at in new.cumsum() - 1],
                 "severity": found.severity[rows],
             }
         )
@@ -93,7 +96,8 @@ def tests_table(study: Study, draws: int, of_covariates: Mapping[str, Verdict]) 
     elif study.fit and study.goodness:
         sample = study.fit.model.sample
         interior = np.mean(
-            (sample.position > 0) & (sample.position < 1 + (sample.domain.name != "line"))
+            (sample.position > 0)
+            & (sample.position < 1 + (not isinstance(sample.domain, Interval)))
         )
         notes.append(f"The tests of fit are of ml, where {interior:.0%} of choices are uncensored.")
     if of_covariates or (study.independence and not study.independence.by_ranks):
