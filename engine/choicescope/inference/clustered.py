@@ -65,12 +65,13 @@ class Sandwich:
         self._leverages = np.where(alone, 0.0, np.maximum(leverages, 0))
         self._from_white = mapping @ whiten.T
         bread = mapping @ np.linalg.inv(hessian)
-        self._plain = scores @ bread.T * math.sqrt(self.clusters / (self.clusters - 1))
+        # [cluster, coefficient]: its cross-product is the clustered covariance.
+        self.influence = scores @ bread.T * math.sqrt(self.clusters / (self.clusters - 1))
         along = (scores @ whiten.T)[:, None] @ self._axes / np.sqrt(1 - self._leverages)[:, None]
         self._corrected = (along @ self._axes.mT)[:, 0] @ (bread @ np.linalg.inv(whiten)).T
 
     def spread(self, contrasts: Floats, corrected: bool) -> Spread:
-        se = np.linalg.norm(self._plain @ contrasts.T, axis=0)
+        se = np.linalg.norm(self.influence @ contrasts.T, axis=0)
         se[self._resting(contrasts) | (se == 0)] = np.nan
         if not corrected:
             return Spread(se, se, se * np.inf)
@@ -88,7 +89,7 @@ class Sandwich:
         count = len(contrasts)
         if count >= self.clusters or self._resting(contrasts).any():
             return None
-        influence = (self._corrected if corrected else self._plain) @ contrasts.T
+        influence = (self._corrected if corrected else self.influence) @ contrasts.T
         sizes = np.linalg.norm(influence, axis=0) + 1e-300
         _, strengths, axes = np.linalg.svd(influence / sizes, full_matrices=False)
         if strengths[-1] < 1e-7:

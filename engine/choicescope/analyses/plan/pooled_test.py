@@ -32,4 +32,4 @@ def contributions(study: Study, choices: int, treated: bool, job: Job) -> Floats
     fit = fit_pooled(hills, cells, equations, made.subject)
     if fit.sandwich is None:
         return "; ".join(fit.reasons)
-    return np.asarray(fit.coefficients[0] + count * fit.sandwich._plain[:, 0])
+    return np.asarray(fit.coefficients[0] + count * fit.sandwich.influence[:, 0])

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from choicescope.analyses.pooled.fitting import Fitted
+from choicescope.analyses.pooled.fitting import Coefficient, Fitted
 from choicescope.arrays import Floats
 from choicescope.estimation.equations import Equation
 from choicescope.inference.clustered import Spread
@@ -15,11 +15,7 @@ Row = dict[str, Any]
 def coefficient_rows(fitted: Fitted, corrected: bool) -> list[Row]:
     contrasts = np.eye(len(fitted.coefficients))
     linear, spread = _measured(fitted, contrasts, corrected)
-    nulls = [fitted.neutral(x.equation.name) if x.alone else 0.0 for x in fitted.coefficients]
-    targets = [
-        np.nan if null is None else item.equation.linear(np.array(null)) if item.alone else null
-        for item, null in zip(fitted.coefficients, nulls, strict=True)
-    ]
+    targets = [_null(fitted, item) for item in fitted.coefficients]
     p_values, margins = spread.p_values(linear - np.array(targets)), spread.margin
     return [
         {
@@ -28,7 +24,9 @@ def coefficient_rows(fitted: Fitted, corrected: bool) -> list[Row]:
             **_interval(
                 item.equation if item.alone else None, linear[at], spread.se[at], margins[at]
             ),
-            "null": np.nan if nulls[at] is None or np.isnan(spread.se[at]) else nulls[at],
+            "null": np.nan
+            if np.isnan(p_values[at])
+            else float(item.equation.value(targets[at]) if item.alone else targets[at]),
             "p_value": p_values[at],
             "df": spread.freedom[at] if corrected else np.nan,
             "model": fitted.number,
@@ -36,6 +34,13 @@ def coefficient_rows(fitted: Fitted, corrected: bool) -> list[Row]:
         }
         for at, item in enumerate(fitted.coefficients)
     ]
+
+
+def _null(fitted: Fitted, item: Coefficient) -> Floats:
+    """What a coefficient is tested against, on its equation's scale."""
+    if item.term.factors:
+        return np.array(0.0)
+    return item.equation.linear(np.array(fitted.neutral(item.equation.name), dtype=float))
 
 
 def group_rows(fitted: Fitted, corrected: bool) -> list[Row]:

@@ -46,7 +46,7 @@ def coefficient_plot(
                 own.setdefault(fitted, {})[label] = values
     colours = list(dict.fromkeys(fitted for own in drawn.values() for fitted in own))
     panels = []
-    for title, models in drawn.items():
+    for title, models in sorted(drawn.items(), key=lambda entry: entry[0].endswith("μ")):
         every = list(dict.fromkeys(label for own in models.values() for label in own))
         ends = np.r_[0, *(values for own in models.values() for values in own.values())]
         low, high = float(np.nanmin(ends)), float(np.nanmax(ends))

@@ -28,8 +28,13 @@ def headlines(
     columns: list[Fitted], estimates: list[list[Row]], groups: list[Row], tests: list[Row]
 ) -> Iterator[str]:
     regular = [x for x in fullest(columns) if x.fit.status == "ok"]
+
+    def under(fitted: Fitted, text: str) -> str:
+        if len(columns) == 1:
+            return _upper(text)
+        return f"Under {fitted.name} (model {fitted.number}), {text}"
+
     for fitted in regular:
-        start = f"{fitted.title}: " if len(columns) > 1 else ""
         rows = estimates[fitted.number - 1]
         if fitted.has_covariates:
             rows = [x for x in groups if x["model"] == fitted.number and not x["covariate"]]
@@ -37,20 +42,19 @@ def headlines(
             f"{_lower(fitted.label(row['parameter']))} is {_with_interval(row, not at)}"
             for at, row in enumerate(rows)
         ]
-        text = "at the mean covariates, " * fitted.has_covariates + listed(values, 8)
-        yield _upper(f"{start}{text}.")
+        yield under(
+            fitted, listed(values, 8) + ", at the mean covariates" * fitted.has_covariates + "."
+        )
         own = [row for row in tests if row["model"] == fitted.number and not row["note"]]
-        yield from (_upper(start + x) for x in _effects(fitted, estimates[fitted.number - 1], own))
+        if effects := " ".join(_effects(fitted, estimates[fitted.number - 1], own)):
+            yield effects
     said = {fitted.number for fitted in regular}
     for row in tests:
         usual = row["test"] in ("weighting", "loss_aversion") and row["model"] in said
         if (usual or row["test"] == "typed") and not row["note"]:
-            start = f"{columns[row['model'] - 1].title}: " if len(columns) > 1 else ""
             verdict = "is rejected" if row["p_value"] < LEVEL else "is not rejected"
-            text = (
-                f"the hypothesis “{row['hypothesis']}” {verdict} at 5% ({p_words(row['p_value'])})."
-            )
-            yield _upper(start + text)
+            text = f"the hypothesis “{row['hypothesis']}” {verdict} at 5%"
+            yield under(columns[row["model"] - 1], f"{text} ({p_words(row['p_value'])}).")
 
 
 def _effects(fitted: Fitted, estimates: list[Row], tests: list[Row]) -> Iterator[str]:
@@ -66,11 +70,11 @@ def _effects(fitted: Fitted, estimates: list[Row], tests: list[Row]) -> Iterator
             and not (item.equation.name == "mu" and mixes_units(fitted))
         ]
         detail = f": {listed(moves, 3)}" if moves else ""
-        yield f"choices differ by {test['about']} (joint {p_words(test['p_value'])}){detail}."
+        yield f"Choices differ by {test['about']} (joint {p_words(test['p_value'])}){detail}."
     if rest := [row["about"] for row in clear[MOST_EFFECTS:]]:
-        yield f"choices also differ by {listed(rest, 20)}."
+        yield f"Choices also differ by {listed(rest, 20)}."
     if rest := [f"{x['about']} ({p_words(x['p_value'])})" for x in tests[len(clear) :]]:
-        yield f"no effect is shown, at 5%, for {listed(rest, 8)}."
+        yield f"At 5%, no effect is shown for {listed(rest, 8)}."
 
 
 def _move(fitted: Fitted, item: Coefficient, row: Row) -> str:
@@ -93,7 +97,7 @@ def sample_words(sample: Sample, columns: list[Fitted]) -> str:
     what = columns[0].settings.describe_model() if len(columns) == 1 else f"{len(columns)} models"
     clusters = f" ({sample.clusters:,} clusters)" * (sample.cluster_name != "subject")
     return (
-        f"{what}, fitted to all of {sample.choices.summary()}. Errors are clustered by "
+        f"{what}, fitted to {sample.choices.summary()}. Errors are clustered by "
         f"{sample.cluster_name}{clusters}."
     )
 
@@ -114,7 +118,7 @@ def doubts(
                 else "No estimate is shown. Try fewer covariates or a simpler model."
             )
             why = "; ".join(fitted.fit.reasons)
-            yield f"{fitted.title} is {STATUS_WORDS[status]}: {why}. {outcome}"
+            yield f"Model {fitted.title} is {STATUS_WORDS[status]}: {why}. {outcome}"
     if sample.clusters < FEW_CLUSTERS:
         yield f"There are only {counted(sample.clusters, 'cluster')}, so " + (
             "the standard errors are likely too small. Rely on the intervals and p-values, which "

@@ -76,11 +76,14 @@ class Fitted:
         return self.fit.status in ("ok", "at_bound")
 
     @property
+    def name(self) -> str:
+        short = ("eut", "rdu", "cpt", "crra", "cara", "tk", "ce")
+        return " ".join(word.upper() if word in short else word for word in self.words.split())
+
+    @property
     def title(self) -> str:
         """'(2) RDU contextual'."""
-        short = ("eut", "rdu", "cpt", "crra", "cara", "tk", "ce")
-        words = (word.upper() if word in short else word for word in self.words.split())
-        return f"({self.number}) {' '.join(words)}"
+        return f"({self.number}) {self.name}"
 
     def label(self, name: str, transformed: bool = False) -> str:
         """'Noise μ', or 'Noise ln μ'."""

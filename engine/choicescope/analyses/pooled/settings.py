@@ -1,7 +1,7 @@
 """The settings of a pooled estimation: its own, then those of the choice model."""
 
 import re
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 
 from choicescope.analyses.pooled.restrictions import read_restrictions
 from choicescope.errors import SettingsError
@@ -11,6 +11,7 @@ from choicescope.settings import Settings, setting
 MOST_MODELS = 8
 SCALES = {"logs": "Logs, such as ln μ", "levels": "Levels, such as μ"}
 INFERENCE = {"corrected": "Corrected for few clusters", "stata": "As Stata: z and χ²"}
+_WEIGHTING = next(item for item in fields(ModelSettings) if item.name == "weighting")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,12 @@ class _Own(Settings):
 
 @dataclass(frozen=True)
 class PooledSettings(ModelSettings, _Own):
+    # Always on show, since a model named under `models` takes it whatever `model` is.
+    weighting: str = field(
+        default=_WEIGHTING.default,
+        metadata={**_WEIGHTING.metadata, "when": None, "help": "For RDU and CPT only."},
+    )
+
     def __post_init__(self) -> None:
         Settings.__post_init__(self)  # each model checks itself
         self.each()

@@ -102,11 +102,9 @@ def side_by_side(
         fitted.label(item.equation.name).split()[-1]
         for fitted in columns
         for item in fitted.coefficients
-        if item.alone and fitted.neutral(item.equation.name) == 1
+        if not (item.transformed or item.term.factors) and fitted.neutral(item.equation.name) == 1
     ]:
-        notes.append(
-            f"Without covariates, the test of {', '.join(dict.fromkeys(ones))} is against 1."
-        )
+        notes.append(f"The test of {', '.join(dict.fromkeys(ones))} is against 1.")
     frame = pd.DataFrame({key: [row.get(key, np.nan) for row in body] for key in headings})
     return Table("comparison", "Pooled estimates", frame, headings, tuple(filter(None, notes)))
 
