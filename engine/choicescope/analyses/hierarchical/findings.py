@@ -67,13 +67,15 @@ def _typical(population: Population, table: pd.DataFrame, subjects: pd.DataFrame
 
 def _prediction(table: pd.DataFrame) -> str:
     own, alone, _ = table.itertuples()
-    verdict = "better than" if alone.brier_gap > 0 else "worse than"
-    if abs(alone.brier_gap) < 2 * alone.brier_gap_se:
-        verdict = "about as well as"
+    leads = (alone.brier_gap, alone.brier_gap_se), (-alone.log_score_gap, alone.log_score_gap_se)
+    clear = {lead > 0 for lead, error in leads if abs(lead) > 2 * error}
+    verdict = "about as well as"
+    if len(clear) == 1:
+        verdict = "better than" if clear.pop() else "worse than"
     return (
-        f"It predicts held-out choices {verdict} the per-subject fit: a Brier score of "
-        f"{own.brier:.4f} against {alone.brier:.4f} (SE of the gap {alone.brier_gap_se:.4f}), and "
-        f"{own.hit_rate:.1%} right against {alone.hit_rate:.1%}."
+        f"It predicts held-out choices {verdict} the per-subject fit: a log score of "
+        f"{own.log_score:.3f} against {alone.log_score:.3f}, and a Brier score of {own.brier:.4f} "
+        f"against {alone.brier:.4f}."
     )
 
 

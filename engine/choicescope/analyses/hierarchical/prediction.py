@@ -20,6 +20,7 @@ from choicescope.results import Column, Table
 from choicescope.welfare.posterior import weigh
 
 LEAST_CHANCE = 0.01  # in the log score: a fit alone often calls a choice impossible
+SCORES = {"brier": "Brier score", "log_score": "Log score", "hit_rate": "Share right"}
 STAGE = "Predicting held-out choices"
 
 
@@ -49,30 +50,22 @@ def prediction_table(
     scores = np.concatenate(list(map(_scores, groups, chances)), axis=2)
     made = np.concatenate([group.counts.sum(axis=(0, 1), dtype=float) for group in groups])
     means = scores.sum(axis=2) / made.sum()
-    gaps, gap = scores[0] - scores[0, 0], means[0] - means[0, 0]
-    errors = (gaps - gap[:, None] * made).std(axis=1, ddof=1) * np.sqrt(len(made)) / made.sum()
-    gap[0] = errors[0] = np.nan
-    frame = pd.DataFrame(
-        {
-            "fit": ["hierarchical", "alone", "coin"],
-            **dict(zip(("brier", "log_score", "hit_rate"), means, strict=True)),
-            "brier_gap": gap,
-            "brier_gap_se": errors,
-        }
-    )
-    columns = {
-        "fit": Column("Fit"),
-        "brier": Column("Brier score", digits=4),
-        "log_score": Column("Log score", digits=4),
-        "hit_rate": Column("Share right"),
-        "brier_gap": Column("Brier gap to hierarchical", error="brier_gap_se"),
-        "brier_gap_se": Column("SE of the gap", digits=2),
-    }
+    frame = pd.DataFrame({"fit": ["hierarchical", "alone", "coin"]})
+    columns = {"fit": Column("Fit")}
+    for (name, label), own, mean in zip(SCORES.items(), scores, means, strict=True):
+        frame[name], columns[name] = mean, Column(label, digits=4)
+        if name != "hit_rate":
+            gap = mean[1:] - mean[0]
+            spread = (own[1:] - own[0] - gap[:, None] * made).std(axis=1, ddof=1)
+            frame[f"{name}_gap"] = [np.nan, *gap]
+            frame[f"{name}_gap_se"] = [np.nan, *(spread * np.sqrt(len(made)) / made.sum())]
+            columns[f"{name}_gap"] = Column("Gap", digits=2, error=f"{name}_gap_se")
+            columns[f"{name}_gap_se"] = Column("SE", digits=2)
     note = (
         f"Each subject's pairs are dealt into {settings.folds} folds, and each fold is predicted "
         "from the rest. The Brier score is the mean squared error of the predicted chance: lower "
         f"is better. The log score counts no chance as under {LEAST_CHANCE:.0%}: higher is "
-        "better. Errors are clustered by subject."
+        "better. Gaps are to the hierarchical fit, with errors clustered by subject."
     )
     return Table("prediction", "Prediction of held-out choices", frame, columns, (note,))
 
