@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 
 from choicescope import __version__
-from choicescope.cli import analyses, importing, report, rerun, selftest
+from choicescope.cli import analyses, importing, package, report, rerun, selftest
 from choicescope.errors import ChoicescopeError
 
 
@@ -69,5 +69,6 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     importing.add_command(commands)
     rerun.add_command(commands)
     report.add_command(commands)
+    package.add_command(commands)
     selftest.add_command(commands)
     return parser
