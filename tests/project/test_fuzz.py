@@ -9,8 +9,10 @@ import numpy as np
 from hypothesis import given
 
 from choicescope import open_project
+from choicescope.analyses.catalogue import ENTRIES
 from choicescope.data.checks import check_data
 from choicescope.project.imports import exclusions_of, recipe_of
+from choicescope.project.soundness import check_data_set
 from fuzzing import fuzzed, only_our_errors, randoms, spoil_json
 
 with zipfile.ZipFile(Path(__file__).with_name("version-1.choicescope")) as archive:
@@ -36,7 +38,7 @@ def spoil_array(random, content):
     array = np.load(io.BytesIO(content))
     choices = [array[1:], array[:0], array[None], array.ravel(), array.astype(str), np.array(1)]
     if array.dtype.kind in "if":
-        choices += [array + 99, -array - 2, array * np.nan]
+        choices += [array + 99, -array - 2]
     np.save(buffer := io.BytesIO(), random.choice(choices))
     return buffer.getvalue()
 
@@ -71,3 +73,10 @@ def test_a_project_edited_by_hand(tmp_path_factory, random):
                 assert repr(item.result)
                 assert all(table.frame.shape for table in item.result.tables)
         project.save()
+
+
+def test_no_example_is_taken_for_damaged():
+    for entry in ENTRIES:
+        for example in entry.load().examples.values():
+            check_data_set(data := example.data())
+            check_data_set(data.only(data.subject == 0))

@@ -16,7 +16,7 @@ from choicescope.project.disk import Stamp
 from choicescope.project.errors import ProjectError
 from choicescope.project.items import AnalysisItem, Contents, DataItem, Inputs, Outcome, SourceFile
 from choicescope.project.loading import load_analysis
-from choicescope.project.soundness import check_data_set
+from choicescope.project.soundness import check_data_set, check_result
 from choicescope.project.values import Packer, Unknown, Unpacker
 from choicescope.reporting.files import replacing
 from choicescope.results import Result
@@ -212,6 +212,7 @@ class _Reading:
         result = replace(self._unpack(stored["result"]), settings=inputs.settings)
         if not isinstance(result, Result):
             raise ValueError(f"{member} is not a result")
+        check_result(result)
         data = None if stored["data_changed"] else item.data
         return Outcome(result, inputs, data, _part(stored, "versions", dict))
 

@@ -16,7 +16,6 @@ from choicescope.data.line import LineChoices
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.project.archive import Reader, Writer
 from choicescope.project.errors import ProjectError
-from choicescope.project.soundness import check_parts
 from choicescope.results import figures, methods
 
 # The only classes that a file can ask for, under names that never change. A new kind of data,
@@ -150,9 +149,7 @@ class Unpacker:
             raise Unknown(f"the kind of content {name!r}")
         if extra := parts.keys() - {item.name for item in fields(RECORDS[name])}:
             raise Unknown(f"the part {min(extra)!r} of {name!r}")
-        parts = {key: self.unpack(part) for key, part in parts.items()}
-        check_parts(RECORDS[name], parts)
-        return RECORDS[name](**parts)
+        return RECORDS[name](**{key: self.unpack(part) for key, part in parts.items()})
 
     def _frame(self, stored: dict[str, Any]) -> pd.DataFrame:
         columns = [self._column(column) for column in stored["columns"]]
