@@ -158,3 +158,26 @@ def test_an_investment_task_gives_the_same_costs_however_its_lotteries_are_liste
 def test_giving_has_no_certainty_equivalents():
     with pytest.raises(DataError, match="prob1"):
         analyse(budgets(1).drop(columns="prob1"))
+
+
+def gambles(lotteries, picks):
+    """One menu of even-odds lotteries, answered once for each pick."""
+    rows = [
+        (1, 1, trial, place, place == pick, low, 0.5, high, 0.5)
+        for trial, pick in enumerate(picks)
+        for place, (low, high) in enumerate(lotteries)
+    ]
+    names = ["subject", "menu", "trial", "alternative", "chosen", "a1", "p1", "a2", "p2"]
+    return pd.DataFrame(rows, columns=names).astype({"chosen": int})
+
+
+def test_whoever_always_takes_the_safest_gamble_has_no_costs():
+    result = analyse(gambles([(4, 4), (3, 6), (2, 8), (1, 10), (0, 12)], [0, 0]))
+    assert result.table("subjects")["ddor"].tolist() == [1]
+    assert (result.table("welfare")["awc"] == 0).all()
+
+
+def test_safe_gambles_are_told_apart_when_most_of_the_menu_can_pay_zero():
+    lotteries = [(10, 10), (12, 12), (0, 30), (0, 40), (0, 50)]
+    result = analyse(gambles(lotteries, [1] * 9 + [0]), gamma_range=(1.5, 3))
+    assert result.table("subjects")["loglik"][0] == pytest.approx(9 * np.log(0.9) + np.log(0.1))

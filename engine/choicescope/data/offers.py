@@ -31,14 +31,24 @@ class Offers:
         for menus, subjects, own in alike_subjects(subject, self.menu):
             sizes = self.sizes[menus]
             starts = np.cumsum(sizes) - sizes
-            # Each alternative is set against the middle one of its menu.
-            sides = np.column_stack([(starts + sizes // 2).repeat(sizes), np.arange(sizes.sum())])
+            prizes, chances = ranked(*self.lotteries(menus))
+            references = _references(prizes, chances, starts, sizes)
+            sides = np.column_stack([references.repeat(sizes), np.arange(sizes.sum())])
             taken = starts[np.searchsorted(menus, self.menu[own])] + self.chosen[own]
             answers = np.zeros((1, len(sides), len(subjects)), dtype=np.int32)
             np.add.at(answers[0], (taken, np.searchsorted(subjects, subject[own])), 1)
-            pairs = Pairs(*ranked(*self.lotteries(menus)), sides, starts)
-            found.append(Group(pairs, subjects, answers))
+            found.append(Group(Pairs(prizes, chances, sides, starts), subjects, answers))
         return found
+
+
+def _references(prizes: Floats, chances: Floats, starts: Ints, sizes: Ints) -> Ints:
+    """What each menu's alternatives are set against: the nearest to its middle of those least
+    likely to pay its lowest prize. Should that be ruin, all others are then finitely better or
+    infinitely worse."""
+    lowest = np.minimum.reduceat(prizes[:, 0], starts).repeat(sizes)
+    risk = (prizes[:, 0] == lowest) * (1 - chances[:, 1:2].sum(axis=1))
+    from_middle = np.abs(np.arange(len(prizes)) - (starts + sizes // 2).repeat(sizes))
+    return np.lexsort((from_middle, risk, starts.repeat(sizes)))[starts]
 
 
 def discrete_offers(choices: DiscreteChoices, rows: Ints) -> Offers:

@@ -22,6 +22,7 @@ from choicescope.preferences.valuation import Valuation
 from choicescope.preferences.weighting import Weighting, weigh
 
 NOISELESS = 690.0  # the log precision that stands for mu = 0
+SHARPEST = 460.0  # that in its place, so that large indexes stay finite and keep their order
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +133,7 @@ class Model:
         """[derivative, pair, fit]: by the utility's and the weighting's rows, then the index."""
         valuation = self._valuation(battery, point, derivatives)
         with np.errstate(over="ignore", invalid="ignore"):  # for derivatives at mu = 0
-            index = self.noise.index(valuation, np.exp(point[-1]), anchor)
+            index = self.noise.index(valuation, np.exp(np.minimum(point[-1], SHARPEST)), anchor)
             for item, row, slopes in zip(self.parameters, point, index[:-1], strict=False):
                 if item.scale != "linear":
                     slopes *= item.slope(row)
