@@ -15,6 +15,8 @@ from choicescope.analyses.catalogue import ENTRIES
 from choicescope_desktop.start import icon
 from choicescope_desktop.window import Window
 
+PICTURE = "images/window.png"
+
 
 class SelfTest(QObject):
     """Leaves window.json and two pictures in the folder, and ends the application."""
@@ -57,6 +59,9 @@ class SelfTest(QObject):
         window.tree.choose(None)
         yield window.start.isVisible
         self._picture("start.png")
+        manual = window.menus.help.show("tutorial-welfare.md").reader
+        if manual.name != "tutorial-welfare.md" or manual.loadResource(2, PICTURE).isNull():
+            self._problems.append("The manual's pages or pictures are missing.")
         if icon().pixmap(64).isNull():
             self._problems.append("The icon cannot be drawn: Qt's SVG plugin is missing.")
 
