@@ -92,6 +92,13 @@ class Importer(QObject):
         if files := choose_files(self._window, self._controller.folder):
             self._follow(recipe_of(item), files, copies_of(item))
 
+    def revise(self, item: DataItem) -> None:
+        """Open the wizard on a data set's own files, with its answers. It makes a new data set."""
+        from choicescope.project.imports import copies_of, recipe_of
+        from choicescope_desktop.wizard.dialog import COLUMNS
+
+        self._wizard(copies_of(item), recipe_of(item)).go(COLUMNS)
+
     def start_wizard(self) -> None:
         self._controller.errand("Opening the wizard", lambda: None, lambda _: self._wizard([]))
 
@@ -141,7 +148,7 @@ class Importer(QObject):
         recipe: Recipe | None = None,
         known: Sequence[Path | Pasted] = (),
         faulty: bool = False,
-    ) -> None:
+    ) -> ImportWizard:
         from choicescope_desktop.wizard.dialog import COLUMNS, ImportWizard
 
         wizard = ImportWizard(self._window, self._controller.tasks, files, recipe, known)
@@ -152,6 +159,7 @@ class Importer(QObject):
         wizard.finished.connect(lambda: self.wizards.remove(wizard))
         wizard.finished.connect(wizard.deleteLater)
         wizard.show()
+        return wizard
 
     def _add(self, imported: Imported) -> None:
         from choicescope.project.imports import kept_with

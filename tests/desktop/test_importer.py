@@ -57,6 +57,23 @@ def test_files_as_people_save_them_with_a_dropped_recipe(empty, tmp_path):
     assert len(empty.controller.project.data_sets) == len(SAVED)
 
 
+def test_an_import_is_changed_from_the_projects_own_copies(empty, tmp_path):
+    files, tidy = invented("lejarraga", tmp_path)
+    empty.window.files.open([*files, resource("recipes", "lejarraga.recipe.json")])
+    empty.settle()
+    for file in files:
+        file.unlink()
+    empty.page.revise.click()
+    (wizard,) = empty.window.files.importer.wizards
+    wizard.form.currency.setEditText("EUR")
+    for _ in range(2):
+        empty.until(lambda: wizard.settled)
+        wizard.next.click()
+    empty.settle()
+    assert [item.data.currency for item in empty.project.data_sets] == ["", "EUR"]
+    assert_same(empty.item.data, read_data(tidy))
+
+
 def test_a_recipe_that_does_not_fit_shows_its_problems(empty, tmp_path):
     (tmp_path / "own.csv").write_text(CLEAN, encoding="utf-8")
     empty.window.files.open([tmp_path / "own.csv", resource("recipes", "andersen.recipe.json")])

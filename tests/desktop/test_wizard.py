@@ -1,14 +1,16 @@
 import gc
+from itertools import combinations
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
-from choicescope import import_data, read_data, read_recipe
+from choicescope import Recipe, import_data, read_data, read_recipe
+from choicescope.importing.values import Product
 from choicescope_desktop import theme
 from choicescope_desktop.tasks import Tasks
 from choicescope_desktop.wizard import dialog
-from choicescope_desktop.wizard.fields import Options
+from choicescope_desktop.wizard.fields import Options, Questions
 from choicescope_resources import resource
 from raw_samples import REAL, assert_same, frame, invented, real_files
 
@@ -294,6 +296,36 @@ def test_a_saved_recipe_takes_one_click(start, tmp_path):
     user = start(files[0], recipe=read_recipe(resource("recipes", "lejarraga.recipe.json")))
     user.next()
     assert_same(user.imported[0].data, read_data(tidy))
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_a_saved_recipe_reopens_as_answers(start, name, tmp_path):
+    files, tidy = invented(name, tmp_path)
+    user = start(*files, recipe=read_recipe(resource("recipes", f"{name}.recipe.json")))
+    user.click(user.wizard.back)
+    assert user.wizard.saved is None and user.wizard.form.isVisible()
+    assert_same(user.finish().data, read_data(tidy))
+
+
+def test_what_the_answers_do_not_say_of_a_recipe_is_told(start, tmp_path):
+    columns = {"subject": "id", "low": 0, "high": Product(("b", 2)), "choice": "x"}
+    user = start(write(tmp_path, "id,b,x\n1,5,2\n"), recipe=Recipe("line", columns))
+    user.click(user.wizard.back)
+    user.next()
+    told = [each.text() for each in user.wizard.findings.findChildren(QLabel)]
+    assert "These answers differ from the saved recipe in high." in told
+
+
+def test_no_question_overlaps_another(start, tmp_path):
+    user = start(write(tmp_path, CODED))
+    user.design("Type")
+    for page in (dialog.FILES, dialog.ROWS):
+        user.wizard.go(page)
+        user.qtbot.wait(50)
+        for one, other in combinations(user.wizard.side.body.findChildren(QWidget), 2):
+            inside = isinstance(one.parent(), Questions) and one.parent() is other.parent()
+            if inside and one.isVisible() and other.isVisible():
+                assert not one.geometry().intersects(other.geometry())
 
 
 def test_a_file_that_cannot_be_read_loses_nothing(start, tmp_path):

@@ -45,6 +45,8 @@ class DataPage(QWidget):
         self.title = label(scale=1.45, bold=True)
         self.exclusions = Exclusions(controller, item)
         self.again = button("Import new files the same way…", partial(importer.again, item), "link")
+        self.revise = button("Change the import…", partial(importer.revise, item), "link")
+        self.revise.setToolTip("Open the wizard with these answers, to make another data set")
         tell = controller.succeeded.emit, controller.failed.emit
         self.save = button(
             "Save the recipe…",
@@ -53,8 +55,8 @@ class DataPage(QWidget):
         )
         heading = QHBoxLayout()
         heading.addWidget(self.title, 1)
-        heading.addWidget(self.again)
-        heading.addWidget(self.save)
+        for link in (self.revise, self.again, self.save):
+            heading.addWidget(link)
         for entry in item.entries[:1]:
             analyse = partial(controller.add_analysis, entry, item)
             self.analyse = button(literal(entry.title), analyse, "primary")
@@ -80,7 +82,7 @@ class DataPage(QWidget):
     def _refresh(self) -> None:
         item = self._item
         self.title.setText(item.name)
-        for link in (self.again, self.save):
+        for link in (self.revise, self.again, self.save):
             link.setVisible(item.recipe is not None)
         if item.data is not self._shown:
             self._shown = item.data

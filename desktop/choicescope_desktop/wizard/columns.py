@@ -29,6 +29,16 @@ class CodeQuestions(Questions):
         self._known: dict[tuple[str, str], tuple[Options, QLayout]] = {}
         self.answers: dict[str, Options] = {}
         self._many = False
+        self._given: Codes | None = None
+
+    def put(self, given: Codes) -> None:
+        self._given = given
+        for (column, code), (answer, _) in self._known.items():
+            self._explain(column, code, answer)
+
+    def _explain(self, column: str, code: str, answer: Options) -> None:
+        if (given := self._given) and given.column == column and code in given.codes:
+            answer.put(given.codes[code])
 
     def update_from(self, table: SourceTable, column: str) -> None:
         self.answers, self._many = {}, False
@@ -44,6 +54,7 @@ class CodeQuestions(Questions):
                 if (column, code) not in self._known:
                     answer = Options(f"{code} means", self._meanings, "say which")
                     answer.guess(side_code(code) or None)
+                    self._explain(column, code, answer)
                     labelled = (
                         f" (labelled {cells.labels[code][:20]})" if code in cells.labels else ""
                     )
@@ -149,6 +160,24 @@ class Form(Questions):
 
     def columns(self, waiting: list[str]) -> dict[str, Value]:
         raise NotImplementedError
+
+    def put(self, recipe: Recipe) -> None:
+        """The answers that would give this recipe, as far as there are questions for it."""
+        self.shared.setChecked(recipe.shared_ids)
+        self.scale.put(1)
+        for role, box in self.boxes.items():
+            first, _, second = role.partition(" ")
+            value = recipe.columns.get(first)
+            if isinstance(value, Label):
+                box.put(value.parts[bool(second)] if len(value.parts) == 2 else "")
+            elif isinstance(value, Rest):
+                box.put(REST)
+            elif isinstance(value, Product) and value.times:
+                box.put(value.times[0])
+                if role in self.chances and value.over:
+                    self.scale.put(value.over[0])
+            else:
+                box.put("" if second else getattr(value, "column", value))
 
     def label(self, first: str, second: str) -> Value:
         if self.boxes[second].text:

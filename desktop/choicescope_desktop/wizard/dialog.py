@@ -25,8 +25,9 @@ from choicescope_desktop.widgets import Notice, Paragraphs, Scroller, button, co
 from choicescope_desktop.wizard.columns import Form
 from choicescope_desktop.wizard.fields import Unanswered
 from choicescope_desktop.wizard.files import FilesPage
-from choicescope_desktop.wizard.forms import FORMS
+from choicescope_desktop.wizard.forms import FORMS, task_of
 from choicescope_desktop.wizard.preview import Preview
+from choicescope_desktop.wizard.reopening import differences, put_tables
 from choicescope_desktop.wizard.rows import RowsPage
 from choicescope_desktop.wizard.task import TaskPage
 from choicescope_desktop.wizard.working import Progress, Request, work_out
@@ -60,6 +61,7 @@ class ImportWizard(QDialog):
         self.resize(QSize(1280, 690).boundedTo(self.screen().availableSize() - QSize(0, 32)))
         self._tasks, self.job, self._shelf = tasks, Job(), Shelf()
         self.saved = recipe  # a recipe that stands in for the answers
+        self._reopened: Recipe | None = None  # one that the answers were filled in from
         self._known = known  # where else its tables to join may be
         self.progress: Progress | None = None
         self.waiting: list[tuple[int, str]] = []  # what is still to be answered, and on which page
@@ -101,7 +103,7 @@ class ImportWizard(QDialog):
         self.preview, self.notice = Preview(), Notice()
         self.preview.sought.connect(self._seek)
         self.notice.acted.connect(self.refresh)
-        self.back = button("Back", lambda: self.go(FILES if self.saved else self.page - 1))
+        self.back = button("Back", lambda: self.go(self.page - 1))
         self.next = button("Next", self._next, "primary")
         self.next.setDefault(True)
         middle, foot = QHBoxLayout(), QHBoxLayout()
@@ -141,7 +143,10 @@ class ImportWizard(QDialog):
     def go(self, page: int) -> None:
         self.steps.setCurrentIndex(page)
         if self.saved and page != CHECK:
-            self.saved = None
+            self._reopened, self.saved = self.saved, None
+            self.task.put(task := task_of(self._reopened))
+            put_tables(self._reopened, self._known, self.files, self.rows)
+            self._form_for(task).put(self._reopened)
             self.refresh()
         self.side.verticalScrollBar().setValue(0)
         self._show("Result" if page == CHECK else "Your table")
@@ -163,13 +168,18 @@ class ImportWizard(QDialog):
         self._timer.start()
         self._show_state()
 
-    def _ask(self) -> None:
-        self.rows.follow(self.files.files, self.task.task)
-        if (task := self.task.task) and task not in self.forms:
+    def _form_for(self, task: str) -> Form:
+        if task not in self.forms:
             self.forms[task] = FORMS[task]()
             self.forms[task].hide()
             self.forms[task].changed.connect(self.refresh)
             self._pages.insertWidget(0, self.forms[task])
+        return self.forms[task]
+
+    def _ask(self) -> None:
+        self.rows.follow(self.files.files, self.task.task)
+        if self.task.task:
+            self._form_for(self.task.task)
         self._timer.stop()
         try:
             self._asked = self._request()
@@ -268,6 +278,9 @@ class ImportWizard(QDialog):
         if done and done.data and not sentences:
             sentences = [(finding.text, finding.doubt) for finding in done.findings]
             sentences += [(note, False) for note in done.data.notes]
+            if not self.saved and self._reopened:
+                changes = differences(self._reopened, done.recipe)
+                sentences[1:1] = [(changes, True)] * bool(changes)
         self.findings.set(sentences or [("Mend the problems on the right.", True)], lead=True)
         self._show_state()
 

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCompleter, QFormLayout, QHBoxLayout, QLayout, QWidget
 
-from choicescope.data.conditions import TESTS
-from choicescope.importing.cells import Cells
+from choicescope.data.conditions import TESTS, Condition
+from choicescope.importing.cells import Cells, spell
 from choicescope.importing.tables import SourceTable, natural_order
 from choicescope.importing.values import Term
 from choicescope_desktop.widgets import Choice, button, label, tip
@@ -79,6 +80,12 @@ class Options(Answer):
             with self.filling():
                 self.setCurrentIndex(self._keys.index(key))
 
+    def put(self, key: Any) -> None:
+        """As if the user had picked it."""
+        self.touched = False
+        self.guess(key)
+        self.touched = True
+
 
 class Entry(Answer):
     """One of those offered, or whatever is typed."""
@@ -119,6 +126,12 @@ class Entry(Answer):
         if not self.touched and text != self.currentText():
             with self.filling():
                 self._show(text)
+
+    def put(self, term: object) -> None:
+        """As if the user had typed it. What no one could type, such as a product, is left out."""
+        self.touched = False
+        self.guess(spell(term) if isinstance(term, Term | int) else "")
+        self.touched = True
 
     def name(self) -> str:
         """The one offered that was picked or typed, in any letter case."""
@@ -167,6 +180,11 @@ class ConditionRow(QWidget):
                 self.values.offer(texts, cells.labels)
                 break
         self.values.setEnabled("empty" not in self.test.value)
+
+    def put(self, condition: Condition | None) -> None:
+        self.column.put(condition and condition.column)
+        self.test.put(condition.test if condition else "is")
+        self.values.put(condition and "; ".join(condition.values))
 
     def parts(self) -> tuple[str, str, tuple[str, ...]]:
         text, test = self.values.text, self.test.value
@@ -219,6 +237,10 @@ class Questions(QWidget):
         else:
             self.form.addRow(layout)
         return layout
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A form keeps the rows' heights from a trial at another width, and they then overlap."""
+        self.form.invalidate()
 
     def heading(self, text: str, help: str = "") -> None:
         title = label(text, scale=1.08, bold=True)

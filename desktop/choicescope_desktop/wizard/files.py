@@ -82,6 +82,12 @@ class FilesPage(Questions):
         known = [file.source for file in self.files]
         self._append([File(source) for source in dict.fromkeys(sources) if source not in known])
 
+    def put(self, files: list[File]) -> None:
+        self.list.setCurrentRow(-1)
+        self.list.clear()
+        self.files = []
+        self._append(files)
+
     def paste(self) -> None:
         if text := QApplication.clipboard().text():
             count = sum(isinstance(file.source, Pasted) for file in self.files)

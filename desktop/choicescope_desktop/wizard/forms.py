@@ -9,7 +9,7 @@ from choicescope.importing.guesses import guess_column
 from choicescope.importing.recipes import Recipe
 from choicescope.importing.steps import ORDER
 from choicescope.importing.tables import SourceTable
-from choicescope.importing.values import Match, Switch, Term, Value
+from choicescope.importing.values import Codes, Match, Product, Switch, Term, Value
 from choicescope_desktop.widgets import label
 from choicescope_desktop.wizard.columns import MOST_SLOTS, REST, CodeQuestions, Form, number, scaled
 from choicescope_desktop.wizard.fields import ConditionRow, Entry, Options, Unanswered
@@ -22,6 +22,12 @@ def _slots(names: Sequence[str], *stems: str) -> int:
         n for n in range(3, MOST_SLOTS + 1) if any(guess_column(names, f"{x}{n}") for x in stems)
     ]
     return max(found, default=2)
+
+
+def _last(recipe: Recipe, stem: str) -> int:
+    """The highest number that a tidy column with this pattern before it has."""
+    found = (re.fullmatch(rf"{stem}(\d+)", name) for name in recipe.columns)
+    return max((int(each[1]) for each in found if each), default=2)
 
 
 class Lotteries(Form):
@@ -84,6 +90,15 @@ class Lotteries(Form):
         swap = Condition(*self.swap.parts()) if self.swap.column.text else None
         return replace(super().recipe(base, waiting), swap=swap, currency=self.currency.text)
 
+    def put(self, recipe: Recipe) -> None:
+        super().put(recipe)
+        self.slots.put(_last(recipe, "[LR]a"))
+        prize = recipe.columns.get("La1")
+        if isinstance(prize, Product) and len(prize.times) == 2:
+            self.boxes["times"].put(prize.times[1])
+        self.currency.put(recipe.currency)
+        self.swap.put(recipe.swap)
+
 
 class Pairs(Lotteries):
     def ask_choice(self) -> None:
@@ -97,6 +112,11 @@ class Pairs(Lotteries):
 
     def choice(self, waiting: list[str]) -> Value:
         return self.codes.value(self.boxes["choice"].name(), waiting)
+
+    def put(self, recipe: Recipe) -> None:
+        super().put(recipe)
+        if isinstance(choice := recipe.columns.get("choice"), Codes):
+            self.codes.put(choice)
 
 
 class SwitchPoints(Lotteries):
@@ -125,6 +145,15 @@ class SwitchPoints(Lotteries):
             raise Unanswered(f"Say what {column} counts, and which lottery came before the switch.")
         never = tuple(code.strip() for code in self.never.text.split(";") if code.strip())
         return Switch(column, row, self.first.value, self.means.value, never)
+
+    def put(self, recipe: Recipe) -> None:
+        super().put(recipe)
+        if isinstance(switch := recipe.columns.get("choice"), Switch):
+            self.boxes["switch"].put(switch.column)
+            self.boxes["row"].put(switch.row)
+            self.means.put(switch.means)
+            self.first.put(switch.first)
+            self.never.put("; ".join(switch.never))
 
 
 class Budgets(Form):
@@ -207,6 +236,21 @@ class Budgets(Form):
     def recipe(self, base: Recipe, waiting: list[str]) -> Recipe:
         return replace(super().recipe(base, waiting), through_choices=self.through.isChecked())
 
+    def put(self, recipe: Recipe) -> None:
+        super().put(recipe)
+        self.goods.put(goods := _last(recipe, "x"))
+        self.through.setChecked(recipe.through_choices)
+        self.way.put("max" if "max1" in recipe.columns else "price")
+        for good in range(1, min(goods, MOST_SLOTS) + 1):
+            price = recipe.columns.get(f"price{good}")
+            self.boxes[f"rate{good}"].put(1)
+            if isinstance(price, Product) and price.times and price.over:
+                self.way.put("rate")
+                self.boxes[f"rate{good}"].put(price.over[0])
+                self.rate_scale.put(price.times[0])
+                in_tokens = isinstance(recipe.columns.get(f"x{good}"), Product)
+                self.units.put("tokens" if in_tokens else "payouts")
+
 
 class Pick(Form):
     kind = "discrete"
@@ -261,6 +305,16 @@ class Pick(Form):
             return columns | {order: self.boxes[order].name()}
         return columns | self.lottery("", self.slots.value)
 
+    def put(self, recipe: Recipe) -> None:
+        super().put(recipe)
+        chosen = recipe.columns.get("chosen")
+        self.boxes["picked"].put(getattr(chosen, "column", chosen))
+        self.way.put("name" if isinstance(chosen, Match) else "code")
+        if isinstance(chosen, Codes):
+            self.codes.put(chosen)
+        self.order.put(next((x for x in ("rank", "threshold") if x in recipe.columns), ""))
+        self.slots.put(_last(recipe, "a"))
+
 
 class Line(Form):
     kind = "line"
@@ -287,3 +341,9 @@ FORMS: dict[str, type[Form]] = {
     "pick": Pick,
     "line": Line,
 }
+
+
+def task_of(recipe: Recipe) -> str:
+    if isinstance(recipe.columns.get("choice"), Switch):
+        return "switch"
+    return next((task for task, form in FORMS.items() if form.kind == recipe.kind), "pairs")

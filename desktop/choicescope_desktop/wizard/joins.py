@@ -111,7 +111,21 @@ class JoinCard(Questions):
         self.many = QCheckBox("Several of its rows go with one answer")
         self.many.toggled.connect(lambda: self.changed.emit())
         self.form.addRow(self.many)
-        self._several = False
+        self._several: bool | None = False  # as last guessed, or None if it is not to be
+
+    def put(self, join: Join) -> None:
+        if self.sheet:
+            self.sheet.clear()
+            for row, cells in enumerate(join.rows):
+                self.sheet.put("\t".join(cells), row, 0)
+        by_order = join.on == {ORDER: ORDER} and not join.many
+        self.match.put("order" if by_order else "column" if join.on else "all")
+        pairs = [*join.on.items(), ("", ""), ("", "")]
+        for (own, theirs), names in zip(self.keys, pairs, strict=False):
+            own.put(names[0])
+            theirs.put(names[1])
+        self._several = None
+        self.many.setChecked(join.many)
 
     def update_from(
         self,
@@ -134,13 +148,13 @@ class JoinCard(Questions):
             self.keys[0][0].guess(own_name)
             self.keys[0][1].guess(their_name)
             several = lists and their_name in other and len(other[their_name].texts) < len(other)
-            if several != self._several:
+            if self._several not in (None, several):
                 self._several = several
                 self.many.setChecked(several)
         keyed = self.match.value == "column"
         for row in self._rows:
             self.form.setRowVisible(row, keyed)
-        self.many.setVisible(keyed and lists)
+        self.many.setVisible(keyed and (lists or self.many.isChecked()))
 
     def _guess(
         self, first: SourceTable, other: SourceTable, lists: bool, into: str
@@ -154,7 +168,7 @@ class JoinCard(Questions):
         if key and (into == "subject column" or (self.file and numbering == ORDER)):
             return "order", "", ""
         named = guess_column(first.names, "problem") or guess_column(first.names, "menu")
-        return "column", into if into == "choice number" else named, numbering
+        return "column", into if into not in ("", "subject column") else named, numbering
 
     def table(self, main: Sequence[File]) -> Join:
         """The join without its keys, which is enough to read the table."""

@@ -1,14 +1,16 @@
 """The third page: from the files' layout to a row for each choice."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
 
 from choicescope.importing.formats import name_of
 from choicescope.importing.guesses import families, guess_stacks
+from choicescope.importing.recipes import Recipe
 from choicescope.importing.sources import DESIGNS
 from choicescope.importing.steps import Gather, Join, Keep, Step
 from choicescope.importing.tables import unused_name
@@ -30,6 +32,8 @@ class RowsPage(Questions):
     def __init__(self) -> None:
         super().__init__()
         self._task = ""
+        self._put = False  # the answers came from a recipe
+        self._called: dict[str, str] = {}  # that recipe's names for what stacking makes
         self.heading("How is the table laid out?")
         self.shape = Options("A row is", SHAPES)
         self.ask("A row is", self.shape)
@@ -86,6 +90,38 @@ class RowsPage(Questions):
         discard(part)
         self.changed.emit()
 
+    def put(self, recipe: Recipe, joined: Mapping[str, File]) -> None:
+        """The answers that would give the recipe's steps. `joined` has its files, by their join."""
+        self._put, self._called = True, {}
+        for part in self.cards:
+            self._remove(part)
+        for row in self.filters:
+            self._remove(row)
+        self.shape.put("")
+        for step in recipe.steps:
+            if isinstance(step, Keep):
+                self._add_filter()
+                self.filters[-1].put(step)
+            elif isinstance(step, Gather):
+                by_subject = step.into in ("subject column", recipe.columns.get("subject"))
+                self.shape.put(shape := "subject column" if by_subject else "choice number")
+                self._called = {shape: step.into} | {x: name for name, x in step.columns.items()}
+                while len(self.stacks) < len(step.columns):
+                    self._add_stack()
+                for stack, pattern in zip_longest(self.stacks, step.columns.values()):
+                    stack.put(pattern)
+            elif file := joined.get(step.name):
+                self._add(JoinCard(step.name, self._task, file))
+                self.cards[-1].put(step)
+            elif step.design or step.rows:
+                self._add(JoinCard(step.name, self._task, design=step.design, remove=self._remove))
+                self.cards[-1].put(step)
+
+    def _add_stack(self) -> None:
+        self.stacks.append(Entry("Columns that repeat", "more, if any" * bool(self.stacks)))
+        self.stacks[-1].changed.connect(self.changed)
+        self._stack_list.addWidget(self.stacks[-1])
+
     def follow(self, files: Sequence[File], task: str) -> None:
         """Have a card for each file that is to be joined."""
         self._task, others = task, [file for file in files if not file.choices]
@@ -101,18 +137,16 @@ class RowsPage(Questions):
             return
         guessed = guess_stacks(first)
         self.shape.guess(list(SHAPES)[bool(guessed) + (guessed == ["column #"])])
-        into = self.shape.value
+        into = self._called.get(self.shape.value, self.shape.value)
         self._stacking.setVisible(bool(into))
         found = families(progress.names)
         offered = sorted(found, key=lambda pattern: -len(found[pattern]))
         tips = {
             key: f"{len(names)} columns: {names[0]} to {names[-1]}" for key, names in found.items()
         }
-        guessed = guessed or offered[:1]
+        guessed = [] if self._put else guessed or offered[:1]
         while len(self.stacks) <= len(guessed) or self.stacks[-1].text:
-            self.stacks.append(Entry("Columns that repeat", "more, if any" * bool(self.stacks)))
-            self.stacks[-1].changed.connect(self.changed)
-            self._stack_list.addWidget(self.stacks[-1])
+            self._add_stack()
         for at, stack in enumerate(self.stacks):
             stack.offer(offered, tips)
             stack.guess(guessed[at] if at < len(guessed) else "")
@@ -127,8 +161,9 @@ class RowsPage(Questions):
         steps: list[Step] = []
         unmatched = []
         if into := self.shape.value:
-            if patterns := {stack.text: stack.text for stack in self.stacks if stack.text}:
-                steps.append(Gather(patterns, into))
+            called = self._called.get
+            if patterns := {called(x.text, x.text): x.text for x in self.stacks if x.text}:
+                steps.append(Gather(patterns, called(into, into)))
             else:
                 waiting.append("Say which columns repeat.")
         for card in self.cards:

@@ -44,6 +44,10 @@ class TaskPage(Questions):
     def task(self) -> str:
         return next((key for key, each in self.buttons.items() if each.isChecked()), "")
 
+    def put(self, task: str) -> None:
+        self._touched = True
+        self.buttons[task].setChecked(True)
+
     def guess(self, task: str) -> None:
         if task and not self._touched:
             self.buttons[task].setChecked(True)
