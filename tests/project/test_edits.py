@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from choicescope import Job, SimulationSettings, WelfareSettings, open_project, write_result
-from choicescope.project import ProjectError, SourceFile
+from choicescope.project import Project, ProjectError, SourceFile
 from choicescope.project.history import state_of
 
 EDITS = {
@@ -142,3 +142,15 @@ def test_the_model_imports_nothing_heavy():
     code = "import sys, choicescope.project; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert not {"numpy", "pandas"} & set(loaded.split())
+
+
+@pytest.mark.parametrize(
+    ("rows", "lists", "first"),
+    [(1, None, "orum"), (10, "a", "orum"), (10, "ab", "welfare"), (10, None, "welfare")],
+)
+def test_subjects_with_one_task_each_are_not_first_fitted_one_by_one(rows, lists, first):
+    frame = pd.DataFrame({"subject": [1] * rows + [2] * rows, "La1": range(2 * rows), "Lp1": 1})
+    frame = frame.assign(Ra1=9, Rp1=0.5, Ra2=1, Rp2=0.5, choice="L")
+    if lists:
+        frame["list"] = list(lists * (2 * rows // len(lists)))
+    assert Project().add_data(frame).entries[0].command == first

@@ -160,12 +160,14 @@ class SourceTable:
                 )
         if varying:
             notes.append(
-                "Columns that vary within a subject, and so serve only in pooled estimation: "
+                "Columns that vary within a subject, and so serve only in exclusions and pooled "
+                "estimation: "
                 f"{listed(list(varying), most=20)}."
             )
         if unused:
+            varies = f"have over {MOST_VARYING_VALUES} values that vary" if with_varying else "vary"
             notes.append(
-                "Columns not used, as they are empty or vary within a subject: "
+                f"Columns not used, as they are empty or {varies} within a subject: "
                 f"{listed(unused, most=20)}."
             )
         return {
