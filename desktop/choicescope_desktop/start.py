@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
@@ -13,6 +14,9 @@ from choicescope_desktop.files import Files
 from choicescope_desktop.memory import recent_projects
 from choicescope_desktop.widgets import Scroller, button, column, discard, label, literal, tip
 from choicescope_resources import resource
+
+if TYPE_CHECKING:
+    from choicescope_desktop.window import Window
 
 WIDTH = 980
 TAGLINE = "Analyse noisy choices from economic experiments. Your data stay on this computer."
@@ -99,6 +103,7 @@ class StartPage(Scroller):
         head.setSpacing(16)
         head.addWidget(logo)
         head.addLayout(words, 1)
+        head.addWidget(button("Tutorials and manual", self._show_manual, "link"))
 
         middle = column(self.body, spacing=8)
         middle.addStretch(2)
@@ -122,6 +127,10 @@ class StartPage(Scroller):
         self._before_recent = saved
         files.recent_changed.connect(self._list_recent)
         self._list_recent()
+
+    def _show_manual(self) -> None:
+        """The window makes its menus after its pages."""
+        cast("Window", self.window()).menus.help.show()
 
     def _list_recent(self) -> None:
         for link in self.recent:

@@ -163,6 +163,13 @@ def test_a_whole_plan_is_the_same_on_any_threads_and_comes_early_in_part():
     assert "600 subjects making 20 choices" in result.methods.text
 
 
+def test_the_pooled_test_is_withheld_where_zero_prizes_bound_gamma():
+    zeros = table([(*row[:4], 0, 0.5) for row in ROWS[:2]] + ROWS)
+    result = cs.plan_study(replace(QUICK, pairs=zeros, choices=(11,), gamma=0.9, gamma_effect=0.2))
+    assert "gamma" not in set(result.table("power")["test"])
+    assert "No pooled test of γ with 11 choices: prizes of 0" in repr(result)
+
+
 def test_without_an_effect_there_is_only_size():
     result = cs.plan_study(replace(QUICK, noise_effect=1))
     assert result.table("power")["power"].isna().all() and result.table("needed").empty

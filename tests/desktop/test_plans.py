@@ -1,6 +1,6 @@
 """Plans in the window: the start page, and a design that is pasted or taken from a file."""
 
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
 
 from choicescope import OrumPlanSettings, open_project
 from choicescope_desktop.start import Card
@@ -13,6 +13,14 @@ def test_the_start_page_offers_plans_and_fits_a_laptop(real):
     real.qtbot.wait(50)
     assert "Plan a lottery study" in [card.accessibleName() for card in start.findChildren(Card)]
     assert not start.verticalScrollBar().maximum()
+
+
+def test_the_start_page_opens_the_manual(real, monkeypatch):
+    shown = []
+    monkeypatch.setattr(real.menus.help, "show", lambda: shown.append(True))
+    links = real.window.start.findChildren(QPushButton)
+    next(link for link in links if link.text() == "Tutorials and manual").click()
+    assert shown
 
 
 def test_menus_are_pasted_or_read_from_a_file_and_saved(real, tmp_path, monkeypatch):

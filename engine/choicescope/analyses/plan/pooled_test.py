@@ -17,13 +17,21 @@ from choicescope.estimation.pooled import fit_pooled
 from choicescope.jobs import Job
 
 MOST_PRIZES = 4_000_000  # in an arm's data
+# Against that limit a small arm's estimate is far from linear, and often has no error at all.
+MOST_AT_LIMIT = 0.2
 
 
 def contributions(study: Study, choices: int, treated: bool, job: Job) -> Floats | str:
-    """A value a subject, whose mean is the arm's pooled gamma. Or why the fit has no errors."""
+    """A value a subject, whose mean is the arm's pooled gamma. Or why there are none."""
     design, model = study.designs[choices], study.analysis.choice_model()
     count = min(study.settings.pool, max(100, MOST_PRIZES // design.prizes.size))
-    made, job = study.draw(choices, treated, count, job.random("pooled"))[0], task_job(job)
+    made, truth = study.draw(choices, treated, count, job.random("pooled"))
+    if design.battery.safer.any() and (truth["gamma"] >= 1).mean() > MOST_AT_LIMIT:
+        return (
+            "prizes of 0 hold the pooled γ below 1, and too many subjects lie above that for its "
+            "power to be predicted. Background wealth would lift the limit"
+        )
+    job = task_job(job)
     second = np.abs(made.right - np.tile(design.swapped, count))
     answers, everyone = Answers(np.tile(design.pair, count), second), np.zeros_like(made.subject)
     equations = [Equation(*item, np.ones((1, 1))) for item in natural_scales(model).items()]

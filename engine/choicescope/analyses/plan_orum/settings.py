@@ -93,7 +93,7 @@ class _Own(Settings):
         within=(0, 1_000_000),
     )
     replications: int = setting(
-        100,
+        80,
         "Simulated studies",
         "For each point of a curve. Four times as many halve the error.",
         within=(2, 10_000),
