@@ -1,6 +1,6 @@
 """Writing a methods paragraph, so that the works it lists are the works it cites."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from choicescope import __version__
 from choicescope.analyses.references import CHOICESCOPE
@@ -57,3 +57,8 @@ def all_of(items: Iterable[str]) -> str:
 
 def size_of(data: DataSet) -> str:
     return f"The data hold {all_of(data.summary().split(', '))}."
+
+
+def clauses(parts: Sequence[str]) -> str:
+    """'a; b; and c', for parts that hold commas of their own."""
+    return "; ".join([*parts[:-1], "and " * (len(parts) > 1) + parts[-1]]) if parts else ""

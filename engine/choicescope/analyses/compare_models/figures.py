@@ -55,7 +55,7 @@ def against_baseline(name: str, base: Fitted, other: Fitted) -> Figure:
                         colour=colour,
                     )
                 )
-        axes = (Axis(f"{label}, {item.label}", limits) for item in (base, other))
+        axes = (Axis(f"{label}, {_brief(item)}", limits) for item in (base, other))
         below.append(
             Panel(f"Each subject's {measure.upper()}", next(axes), next(axes), tuple(marks))
         )
@@ -70,6 +70,11 @@ def against_baseline(name: str, base: Fitted, other: Fitted) -> Figure:
     return Figure(
         name, f"Costs under {other.label} against {base.label}", (*above, *below), caption, doubts
     )
+
+
+def _brief(model: Fitted) -> str:
+    """An axis has little room, and the words typed are shorter than the label."""
+    return model.label if len(model.label) <= 25 else model.name
 
 
 def _curve(values: Floats, top: float, measure: str, label: str, colour: int) -> list[Mark]:

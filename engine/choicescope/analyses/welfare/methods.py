@@ -3,7 +3,7 @@
 import pandas as pd
 
 from choicescope.analyses.model_methods import model_methods
-from choicescope.analyses.paragraph import Paragraph, all_of, exact, size_of
+from choicescope.analyses.paragraph import Paragraph, all_of, clauses, exact, size_of
 from choicescope.analyses.references import ALEKSEEV_2019
 from choicescope.analyses.welfare.inputs import Choices
 from choicescope.analyses.welfare.settings import WelfareSettings
@@ -76,7 +76,7 @@ def _statuses(subjects: pd.DataFrame) -> list[str]:
     parts = [
         f"{counted(counts[x], 'subject')} {words}" for x, words in kinds.items() if x in counts
     ]
-    said = [f"The fits include {'; and '.join(parts)}."] * bool(parts)
+    said = [f"The fits include {clauses(parts)}."] * bool(parts)
     if lacking := int((~fitted).sum()):
         said.append(f"We left out {counted(lacking, 'subject')} with no estimate.")
     return said

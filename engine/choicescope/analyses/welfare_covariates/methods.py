@@ -1,6 +1,6 @@
 """The methods paragraph of the analysis of covariates."""
 
-from choicescope.analyses.paragraph import Paragraph, all_of, exact
+from choicescope.analyses.paragraph import Paragraph, all_of, clauses, exact
 from choicescope.analyses.welfare.methods import estimation, intervals
 from choicescope.analyses.welfare_covariates.covariates import Chosen
 from choicescope.analyses.welfare_covariates.regressions import Regression, term_labels
@@ -103,7 +103,7 @@ def _regressions(
         sample += f", without {own.describe_sample()}" * bool(own.left_out)
         source = f" {text.cite(PAPKE_WOOLDRIDGE_1996)}" if name == "fractional" else ""
         fits.append(f"{FITS[name]}{source}, on {sample}")
-    text.say(f"We fitted {'; '.join(fits[:-1])}{'; and ' * (len(fits) > 1)}{fits[-1]}.")
+    text.say(f"We fitted {clauses(fits)}.")
     if any(item.name == "weighted" for item in run):
         text.say(
             "A weight is the squared ratio of AWC to its standard error over "
