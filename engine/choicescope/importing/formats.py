@@ -81,7 +81,8 @@ def read_grid(
         grid = _file(source.text, name, reading, job, most_rows)
     else:
         grid = _text(plain_lines(source.text), name, reading, job, most_rows)
-    grid = grids.with_header(grid, name, reading.header)
+    survey = platforms.qualtrics(grid, name) if reading.header in (None, 1) else None
+    grid = survey or grids.with_header(grid, name, reading.header)
     check_size(name, len(grid.row_number), len(grid.columns))
     return platforms.otree(grid, name, reading.part)
 

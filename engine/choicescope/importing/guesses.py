@@ -18,6 +18,7 @@ _CHANCE = "(?:p|pr|(?:row)?prob(?:ability)?|chance)"
 _NAMES = {
     "subject": (
         "subject|subjectid|participantcode|participant|participantid|respondent|respondentid",
+        "responseid",
         "id|subj|sid|pid|userid|person|parentkey|key|instanceid",
     ),
     "problem": ("problem|pair|question|item|gamble",),

@@ -1,4 +1,4 @@
-"""The tables inside z-Tree's and oTree's exports."""
+"""The tables inside z-Tree's, oTree's and Qualtrics's exports."""
 
 import re
 import sys
@@ -9,12 +9,14 @@ import pandas as pd
 
 from choicescope.errors import DataError
 from choicescope.importing.cells import Cells
-from choicescope.importing.grids import Grid, check_size, pick_part
+from choicescope.importing.grids import Grid, check_size, pick_part, with_header
 from choicescope.jobs import Job
 
 ALL_APPS = "All apps"
 
 _ZTREE_LINE = re.compile(r"^[^\t\n]*\t[^\t\n]*\t([^\t\n]+)\t", re.MULTILINE)
+_IMPORT_ID = re.compile(r"""\{["']ImportId["']""")
+_QUALTRICS_NAMES = {("ResponseId", "Response ID"), ("StartDate", "Start Date")}
 _OTREE_FIELD = re.compile(r"(\w+)\.(\d+)\.((?:player|group|subsession)\..+)")
 
 
@@ -97,3 +99,20 @@ def otree(grid: Grid, name: str, part: str) -> Grid:
         grid, columns=list(columns.values()), header=list(columns), row_number=grid.row_number[rows]
     )
     return long.take(played)
+
+
+def qualtrics(grid: Grid, name: str) -> Grid | None:
+    """Under its names, an export has a row of questions and, as text, a row of import ids."""
+    if grid.header is not None or len(grid.row_number) < 2:
+        return None
+    names, questions, *more = (
+        [cells.text(row) for cells in grid.columns] for row in range(min(3, len(grid.row_number)))
+    )
+    ids = any(_IMPORT_ID.match(cell) for row in more for cell in row)
+    if not ids and _QUALTRICS_NAMES.isdisjoint(zip(names, questions, strict=True)):
+        return None
+    kept = np.r_[0, 2 + ids : len(grid.row_number)]
+    note = f"Not read: Qualtrics's further header {'rows, 2 and 3' if ids else 'row, 2'}."
+    grid = with_header(replace(grid.take(kept), notes=(note,)), name, int(grid.row_number[0]))
+    columns = [replace(x, about=y) for x, y in zip(grid.columns, questions, strict=False)]
+    return replace(grid, columns=columns)
