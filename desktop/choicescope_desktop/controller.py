@@ -193,13 +193,14 @@ class Controller(QObject):
             self._runs.add(live)
 
     def due(self) -> list[Live]:
-        """The analyses that lack a current result, are not getting one, and can be run."""
+        """The analyses that lack a current result, are not getting one, and might get one."""
         return [
             live
             for live in map(self.live, self.project.analyses)
             if not live.item.up_to_date
             and not live.settings_problem()
             and (not live.run or live.changes_since(live.run.order))
+            and not (live.problem and live.refused and not live.changes_since(live.refused))
         ]
 
     def run_due(self) -> None:

@@ -43,6 +43,7 @@ class Live:
         self.run: Run | None = None
         self.early: Outcome | None = None  # published on the way, and never saved
         self.problem = ""  # why the last run failed
+        self.refused: Order | None = None  # that run
         self.picked: dict[str, Any] = {}  # the controls that the user has moved
 
     def text(self, name: str) -> str:
@@ -138,7 +139,7 @@ class Live:
 
     def fail(self, run: Run, problem: str) -> None:
         if run is self.run:
-            self.run, self.problem = None, problem
+            self.run, self.problem, self.refused = None, problem, run.order
 
     def cancel(self) -> None:
         if self.run:

@@ -259,3 +259,12 @@ def test_coming_back_from_the_data_lays_out_no_plot_again(app, monkeypatch):
         app.window.tree.choose(each)
         app.settle()
     assert plot.isVisible() and not arranged
+
+
+def test_a_run_that_failed_is_not_due_until_something_changes(app):
+    app.controller.edit(app.live, "ending", "refusal")
+    app.menus.run.trigger()
+    app.settle()
+    assert app.live.problem and not app.window.run_due.isVisible()
+    app.type("scale", "2")
+    assert app.window.run_due.isVisible()

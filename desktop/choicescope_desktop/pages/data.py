@@ -56,6 +56,7 @@ class DataPage(QWidget):
         heading = QHBoxLayout()
         heading.addWidget(self.title, 1)
         for link in (self.revise, self.again, self.save):
+            link.setMinimumWidth(60)  # or they would widen a small screen's window
             heading.addWidget(link)
         for entry in item.entries[:1]:
             analyse = partial(controller.add_analysis, entry, item)
