@@ -187,6 +187,14 @@ def test_rows_that_no_rule_can_name_any_longer_are_excluded_beforehand(frame, tm
     replicate(package, tmp_path)
 
 
+def test_a_column_that_varies_within_a_subject_can_be_left_out_too(frame, tmp_path):
+    project = project_of(frame.assign(practice=(frame.index % 20 < 2) * 1), "practice is 1")
+    package, files = packed(project, tmp_path, leave_out="practice")
+    assert not any(b"practice" in content for content in files.values())
+    assert len(table(files, "data/Study.csv")) == 12 * 18
+    replicate(package, tmp_path)
+
+
 def test_a_lost_covariate_is_told_of_or_refused(frame, tmp_path):
     settings = cs.CovariateSettings()
     project = project_of(frame, command="welfare-covariates", settings=settings)

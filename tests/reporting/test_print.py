@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from dataclasses import replace
 
 import docx
 import pytest
@@ -14,14 +15,15 @@ from choicescope.results import Page
 from reporting.table_samples import CONTROL, FOREIGN, LATIN, large, models, texts
 
 
-def compiled(folder, program, tables, preamble=""):
+def compiled(folder, program, tables, preamble="", size=10):
     """The log and the text of a paper that loads only what the file's first line asks for."""
     if not (shutil.which(program) and shutil.which("pdftotext")):
         pytest.skip(f"needs {program} and pdftotext")
     source = cs.save_table(Page(tables=tables), folder / "tables.tex").read_text(encoding="utf-8")
     needs = source.splitlines()[0].removeprefix("% Needs ")
     body = r"\begin{document}\listoftables\input{tables}\end{document}"
-    (folder / "paper.tex").write_text(rf"\documentclass{{article}}{preamble}{needs}{body}")
+    paper = rf"\documentclass[{size}pt]{{article}}{preamble}{needs}{body}"
+    (folder / "paper.tex").write_text(paper)
     for _ in range(2):  # long tables settle their widths on the second run
         command = [program, "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
         run = subprocess.run(command, cwd=folder, capture_output=True)
@@ -76,6 +78,17 @@ def test_a_wide_table_is_split_with_no_column_lost():
     parts = split(table, fit(table, 39), 39)
     assert all(span(part) <= 39 and part[0].place == 0 for part in parts)
     assert [column.place for part in parts for column in part[1:]] == list(range(1, 27))
+
+
+def test_a_tall_table_of_models_stays_in_one_piece_on_a_page_of_larger_type(tmp_path):
+    table = models(6)
+    table = replace(table, frame=table.frame.iloc[[0, 1, 2] * 5 + [0, 1, 3, 4]])
+    log, text = compiled(
+        tmp_path, "pdflatex", (table, replace(table, frame=table.frame.iloc[:, :4])), size=12
+    )
+    assert "continued" not in text
+    assert "Float too large" not in log
+    assert "Overfull" not in log
 
 
 def test_word_holds_the_very_text_and_fits_the_page(tmp_path):

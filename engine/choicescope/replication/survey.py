@@ -57,6 +57,12 @@ class Survey:
         out = self.left_out(sharing)
         return [*self.needed, *(name for name in self.optional if name not in out)]
 
+    def notes(self, sharing: Sharing) -> list[str]:
+        """Those of the import that cannot quote anything withheld."""
+        out = Ids(self.left_out(sharing))  # which finds names in text, however they are written
+        notes = () if sharing.replace_ids else self.item.whole.notes
+        return [note for note in notes if not out.may_be_in(note)]
+
     def describe(self, sharing: Sharing) -> list[str]:
         """For the package's maker alone, as it names what is withheld."""
         lines = [f"Columns included: {', '.join(self.included(sharing))}."]

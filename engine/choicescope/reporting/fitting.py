@@ -125,13 +125,14 @@ def _folded(heading: str, room: float) -> tuple[str, ...]:
 
 
 def _naming(table: Printed, columns: Sequence[Fitted], room: float) -> int:
-    """How many of the first columns it takes to tell the rows apart, if three at most do."""
-    for count in range(1, min(len(columns), 4)):
-        if count > 1 and span(columns[:count]) > room * 0.6:
+    """How many of the first columns name a row, such as a subject and a method."""
+    count, rows = 1, table.rows
+    while count < min(len(columns) - 1, 3) and len({x[:count] for x in rows}) < len(rows):
+        measured = table.numeric[count] and len({x[count] for x in rows}) > len(rows) / 2
+        if measured or table.estimates[count] or span(columns[: count + 1]) > room * 0.6:
             break
-        if len({row[:count] for row in table.rows}) == len(table.rows):
-            return count
-    return 1
+        count += 1
+    return count
 
 
 @cache

@@ -7,16 +7,26 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from choicescope.reporting.fitting import GAP, STAR, Fitted, fit, for_print, span, split, width
+from choicescope.reporting.fitting import (
+    GAP,
+    STAR,
+    WIDEST_TEXT,
+    Fitted,
+    fit,
+    for_print,
+    span,
+    split,
+    width,
+)
 from choicescope.reporting.journal import Printed
 from choicescope.reporting.latex_text import definitions, escape
 from choicescope.results import Table
 
-# The ems in a line at each size. They hold for the article class, whose lines are short.
-SIZES = {"": 33.0, r"\small": 35.5, r"\footnotesize": 39.0}
-ROOM = max(SIZES.values())
-SHRUNK = 48.0  # a float up to this wide is scaled to the line, which is better than splitting it
-FLOAT_LINES = 34
+# The ems in a line, and the lines in a float, at each size. They hold for the article class's
+# small page, from 10 to 12 points.
+SIZES = {"": (33.0, 30), r"\small": (35.5, 33), r"\footnotesize": (39.0, 40)}
+ROOM, FLOAT_LINES = max(SIZES.values())
+SHRUNK = 52.0  # a float up to this wide is scaled to the line, which is better than splitting it
 
 
 def render(tables: Sequence[Table]) -> bytes:
@@ -40,9 +50,10 @@ def latex(tables: Sequence[Table]) -> str:
 
 def _table(table: Printed) -> Iterator[str]:
     columns = fit(table, ROOM)
-    short = _height(table, columns) <= FLOAT_LINES
+    lines = _height(table, columns)
+    short = lines <= FLOAT_LINES
     if short and span(columns) <= SHRUNK:
-        yield from _float(table, columns)
+        yield from _float(table, columns, lines)
         return
     parts = split(table, columns, ROOM)
     yield r"\begingroup" + _style(max(map(span, parts)))
@@ -52,12 +63,12 @@ def _table(table: Printed) -> Iterator[str]:
     yield r"\endgroup"
 
 
-def _float(table: Printed, columns: Sequence[Fitted]) -> Iterator[str]:
+def _float(table: Printed, columns: Sequence[Fitted], lines: int) -> Iterator[str]:
     wide = span(columns) > ROOM
     yield r"\begin{table}[htbp]"
     yield r"\centering"
     yield _caption(table)
-    yield r"\smallskip" + _style(span(columns))
+    yield r"\smallskip" + _style(span(columns), lines)
     if wide:
         yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
     yield rf"\begin{{tabular}}{{{_alignment(table, columns)}}}"
@@ -89,8 +100,9 @@ def _long(
     yield r"\end{longtable}"
 
 
-def _style(ems: float) -> str:
-    size = next((size for size, room in SIZES.items() if ems <= room), r"\footnotesize")
+def _style(ems: float, lines: int = 0) -> str:
+    fitting = (size for size, (wide, high) in SIZES.items() if ems <= wide and lines <= high)
+    size = next(fitting, r"\footnotesize")
     return rf"{size}\setlength{{\tabcolsep}}{{{GAP / 2:g}em}}"
 
 
@@ -140,7 +152,7 @@ def _rows(table: Printed, columns: Sequence[Fitted], end: str) -> Iterator[str]:
 
 def _notes(table: Printed, columns: Sequence[Fitted]) -> str:
     wide = r"\linewidth" if span(columns) > 28 else f"{max(span(columns), 24):.0f}em"
-    text = " ".join(map(_prose, table.notes))
+    text = " ".join(map(_prose, table.notes)).replace("* p $<$ ", "*~p~$<$~")
     return rf"\parbox[t]{{{wide}}}{{\footnotesize\emph{{Notes:}} {text}}}"
 
 
@@ -155,8 +167,12 @@ def _line(text: str) -> str:
 
 def _prose(text: str) -> str:
     """For a paragraph, in which a very long word may break anywhere."""
-    pieces = re.sub(r"[!-~]{16,}", lambda word: "\0".join(re.findall(".{1,4}", word[0])), text)
-    return escape(pieces.strip()).replace("\0", r"\allowbreak{}")
+
+    def pieces(word: re.Match[str]) -> str:
+        long = width(word[0]) > WIDEST_TEXT - 1
+        return "\0".join(re.findall(".{1,4}", word[0])) if long else word[0]
+
+    return escape(re.sub("[!-~]{12,}", pieces, text.strip())).replace("\0", r"\allowbreak{}")
 
 
 def _height(table: Printed, columns: Sequence[Fitted]) -> int:

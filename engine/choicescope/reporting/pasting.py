@@ -53,8 +53,9 @@ def document_html(table: Table) -> str:
     notes = f'<p style="{_FONT};font-size:9pt">Notes: {_text(" ".join(printed.notes))}</p>'
     lines = [
         '<html><head><meta charset="utf-8"></head><body>',
-        f'<p style="{_FONT};font-size:11pt"><b>{_text(inert_text(printed.title))}</b></p>',
-        f'<table cellspacing="0" style="border-collapse:collapse"><thead>{head}</thead><tbody>',
+        f'<p style="{_FONT};font-size:11pt"><b>{_text(printed.title)}</b></p>',
+        '<table cellspacing="0" cellpadding="4" style="border-collapse:collapse">',
+        f"<thead>{head}</thead><tbody>",
         *body,
         f"</tbody></table>{notes * bool(printed.notes)}</body></html>",
     ]
