@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+import choicescope as cs
 from choicescope.analyses.orum import ANALYSIS
+from choicescope.analyses.simulate_menus import MenuSimulationSettings, draw_menus
 from choicescope.errors import SettingsError
 from orum.samples import analysed, estimates, said
 
@@ -83,3 +85,11 @@ def test_two_neighbouring_steps_are_separation_and_get_no_error_of_zero():
     assert "separation" in said(result)
     assert "ml" not in set(found["method"])
     assert not (found["se"] < 1e-4).any()
+
+
+@pytest.mark.parametrize("tau", [-10, 10])
+def test_choices_that_one_peak_makes_reject_nothing(tau):
+    choices = draw_menus(MenuSimulationSettings("line", 40, tau=tau), cs.Job())
+    result = cs.analyse_orum(choices, cs.OrumSettings(draws=39))
+    assert result.findings[0].text.endswith("do not reject the nonparametric model.")
+    assert "not tested. All choices could come from one type." in result.findings[2].text

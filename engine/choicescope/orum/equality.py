@@ -107,7 +107,8 @@ class _Ruler:
         merged = pool(low, high, np.bincount(run))
         rising = (np.diff(merged.shares, prepend=0) > 1e-9) & (merged.shares < 1 - 1e-9)
         cuts = np.flatnonzero(rising)
-        if not len(cuts):
+        # Where all ranges share a type, the only cuts are what the pooling has yet to empty.
+        if not len(cuts) or ((low < high.min()) | (high == high.min())).all():
             raise Inapplicable("all choices could come from one type")
         if len(cuts) > CUTS:
             wanted = np.searchsorted(merged.shares[cuts], np.arange(1, CUTS + 1) / (CUTS + 1))

@@ -132,6 +132,3 @@ def check_prizes(choices: LotteryChoices | DiscreteChoices, settings: ModelSetti
     smallest = max(PRIZES[0], totals.max() / WIDEST_PRIZE_RATIO)
     refuse(totals > PRIZES[1], "A prize is too large", LIMITS)
     refuse((totals > 0) & (totals < smallest), "A prize is too small", LIMITS)
-
-
-_check_prizes = check_prizes

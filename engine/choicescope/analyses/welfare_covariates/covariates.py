@@ -223,10 +223,3 @@ def read_bases(text: str, columns: Mapping[str, object]) -> dict[str, str]:
         found = _names(names, columns, "Categories (categories)")
         bases |= dict.fromkeys(found, "") | dict.fromkeys(found[-1:], base.strip())
     return bases
-
-
-_read = read_covariate
-_bases = read_bases
-_find = find_column
-_stray_text = stray_text
-_like_codes = like_codes
