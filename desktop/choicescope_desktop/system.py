@@ -3,9 +3,11 @@
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QAction, QFileOpenEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
+
+from choicescope_desktop.widgets import delay
 
 
 class Application(QApplication):
@@ -19,7 +21,7 @@ class Application(QApplication):
     def __init__(self, paths: list[Path]) -> None:
         super().__init__(sys.argv)  # all of them, or macOS would name their files again
         self._paths = list(paths)
-        self._timer = QTimer(self, singleShot=True, interval=100)
+        self._timer = delay(self, 100)
         self._timer.timeout.connect(lambda: self.opened.emit(self.take_paths()))
 
     def event(self, event: QEvent) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QEvent, QPoint, QRegularExpression, Qt, QTimer, QUrl
+from PySide6.QtCore import QEvent, QPoint, QRegularExpression, Qt, QUrl
 from PySide6.QtGui import QColor, QImage, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QTextBrowser, QTextEdit
 
@@ -10,6 +10,7 @@ from choicescope_desktop import theme
 from choicescope_desktop.manual import pages
 from choicescope_desktop.manual.markup import as_html, style_sheet
 from choicescope_desktop.manual.search import patterns
+from choicescope_desktop.widgets import delay
 
 MARGIN = 22
 WIDEST = 960  # longer lines are hard to read
@@ -26,7 +27,7 @@ class Reader(QTextBrowser):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # a steady width
         self.setLineWrapMode(self.LineWrapMode.FixedPixelWidth)
         self.document().setDocumentMargin(MARGIN)
-        self._later = QTimer(self, singleShot=True, interval=50)
+        self._later = delay(self, 50)
         self._later.timeout.connect(self._redraw)
         self.zoom(1)
 
