@@ -168,7 +168,7 @@ def test_the_data_of_every_kind_of_mark(tmp_path):
     ],
 )
 def test_a_size_that_cannot_be_drawn(tmp_path, how, message):
-    shown = figure(*MARKS)
+    shown = figure(*MARKS[1:])
     with pytest.raises(ChoicescopeError, match=message):
         save_figure(replace(shown, panels=shown.panels * 2), tmp_path / "a.png", **how)
     assert not list(tmp_path.iterdir())

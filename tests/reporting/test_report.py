@@ -110,6 +110,15 @@ def test_nothing_runs_off_a_page(tmp_path):
     assert sum(map(len, re.findall("x{5,}", boxes.replace("\u200b", "")))) > 295
 
 
+def test_a_short_table_or_a_caption_that_overruns_a_page_goes_on_to_the_next(read):
+    rows = [f"{'A remark that is long. ' * 40} row{n}x" for n in range(12)]
+    shown = replace(figure(f.Line(X, X)), doubts=tuple(f"doubt{n}x" for n in range(40)))
+    text = read(
+        result(figures=(shown,), tables=(Table("t", "T", pd.DataFrame({"a": rows})),)), "pdf"
+    )
+    assert len(re.findall(r"row\d+x", text)) == 12 and len(re.findall(r"doubt\d+x", text)) == 40
+
+
 def test_a_pdf_of_very_many_cells_cuts_its_long_tables(read, monkeypatch):
     monkeypatch.setattr(report, "MOST_CELLS", 50)
     made = result(tables=(Table("t", "T", pd.DataFrame({"n": range(60)})),))

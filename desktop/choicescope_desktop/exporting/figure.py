@@ -75,7 +75,9 @@ class Preview(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), self.palette().mid())
-            if not self.image.isNull():
+            if self.image.isNull():
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Drawing…")
+            else:
                 ratio = self.devicePixelRatio()
                 fitted = self.image.scaled(
                     self.rect().adjusted(12, 12, -12, -12).size() * ratio,
@@ -93,17 +95,20 @@ class FigureDialog(QDialog):
         self._controller, self._figure, style = controller, figure, last_style()
         self.setWindowTitle("Save figure")
         self.preview, self.problem = Preview(), label(role="error")
-        self.wide, self.high = (QDoubleSpinBox(keyboardTracking=False) for _ in range(2))
+        self.wide, self.high = QDoubleSpinBox(), QDoubleSpinBox()
         self.unit, self.dpi, self._per_inch = Choice(), Choice(), 1.0
         self.unit.addItems(list(UNITS))
-        self.automatic = QCheckBox("Height to suit the panels", checked=True)
-        self.greyscale = QCheckBox("Greyscale", checked=style.greyscale)
+        self.automatic = QCheckBox("Height to suit the panels")
+        self.greyscale = QCheckBox("Greyscale")
+        self.automatic.setChecked(True)
+        self.greyscale.setChecked(style.greyscale)
         for dots in RESOLUTIONS:
             self.dpi.addItem(f"{dots} dots an inch", dots)
         self.dpi.setCurrentIndex(max(0, self.dpi.findData(style.dpi)))
         for box in (self.wide, self.high):
             box.setRange(*INCHES)
             box.setSingleStep(0.25)
+            box.setKeyboardTracking(False)
         self.wide.setValue(style.width)
         self.high.setEnabled(False)
         self.unit.currentTextChanged.connect(self._convert)

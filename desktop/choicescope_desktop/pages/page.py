@@ -16,7 +16,7 @@ from choicescope_desktop.exporting.figure import FigureDialog, copy_figure
 from choicescope_desktop.live import Live
 from choicescope_desktop.pages.table import TableView
 from choicescope_desktop.plots.figure import FigureView, PanelView
-from choicescope_desktop.widgets import Paragraphs, Scroller, column, discard, paper
+from choicescope_desktop.widgets import Paragraphs, Scroller, column, delay, discard, paper
 
 SLICE = 0.008  # seconds of laying out before the event loop has its turn
 PAUSE = 0.06  # before what is out of sight is drawn, so that a moving slider never waits for it
@@ -42,7 +42,7 @@ class PageView(Scroller):
         self.ready = False  # all that is in sight is drawn
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._work)
-        self._scrolling = QTimer(self, singleShot=True, interval=300)
+        self._scrolling = delay(self, 300)
         self._scrolling.timeout.connect(partial(self._shield_tables, False))
         paper(self.body)
         self._layout = column(self.body, spacing=22)

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import argparse
 import sys
-import unicodedata
-from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +19,7 @@ from choicescope.cli.output import (
 from choicescope.errors import ChoicescopeError
 from choicescope.jobs import Job
 from choicescope.project import AnalysisItem, Outcome, Project, ProjectError, open_project
-from choicescope.reporting.files import folder_name, prepare_folder
+from choicescope.reporting.files import distinct, folder_name, prepare_folder
 from choicescope.wording import listed
 
 if TYPE_CHECKING:
@@ -47,7 +44,8 @@ def _run(options: argparse.Namespace) -> None:
     for problem in project.problems:
         print(f"choicescope: {problem}", file=sys.stderr)
     failed = []
-    for item, name in zip(project.analyses, _folders(project), strict=True):
+    names = distinct(folder_name(item.full_name) for item in project.analyses)
+    for item, name in zip(project.analyses, names, strict=True):
         try:
             _run_one(project, item, options, out / name)
         except ChoicescopeError as error:
@@ -92,15 +90,3 @@ def _comparison(saved: Outcome, new: Outcome) -> str:
         f"Take care: these tables are not exactly the saved ones: {listed(differing)}. "
         f"The saved ones were made by {then}, {made}."
     )
-
-
-def _folders(project: Project) -> Iterator[str]:
-    """Names that stay apart where a disk ignores letter case and the form of accents."""
-    taken = set()
-    for item in project.analyses:
-        name = stem = folder_name(item.full_name)
-        numbers = count(2)
-        while (key := unicodedata.normalize("NFKC", name).casefold()) in taken:
-            name = f"{stem}-{next(numbers)}"
-        taken.add(key)
-        yield name

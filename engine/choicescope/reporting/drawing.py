@@ -195,7 +195,7 @@ def _key(drawn: Artist) -> Artist:
     if not isinstance(drawn, LineCollection):
         return drawn
     key = LineCollection([])
-    key.update_from(drawn)  # type: ignore[no-untyped-call]
+    key.update_from(drawn)
     key.set_alpha(1)
     return key
 
@@ -229,5 +229,5 @@ def _fit_words(axes: Axes, panel: Panel, whole: float, cell: float) -> bool:
     if inches(before[1], LABEL) > right - left + 2 * margin:
         axes.set_xlabel(wrapped(panel.x.label, right - left + 2 * margin, LABEL))
         if legend := axes.get_legend():
-            legend.borderaxespad = _legend_drop(axes)  # type: ignore[attr-defined]
+            legend.borderaxespad = _legend_drop(axes)
     return before != (axes.get_title("left"), axes.get_xlabel())

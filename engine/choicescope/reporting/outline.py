@@ -107,7 +107,9 @@ def outline_chapter(chapter: Chapter, rows: Rows, prefix: str = "") -> dict[str,
         "methods": printable(methods.text) or NO_METHODS,
         "references": [reference_line(reference) for reference in methods.references],
         "bibtex": bibtex(methods.references),
-        "settings": [(name, printable(value) or "none") for name, value in _settings(chapter)],
+        "settings": [
+            (name, printable(value) or "left empty") for name, value in _settings(chapter)
+        ],
     }
 
 

@@ -25,7 +25,7 @@ from choicescope.results import Result
 from choicescope.results.figures import Figure
 from choicescope_resources import resource
 
-MOST_CELLS = 35_000  # each takes Typst 17 kB. Past this, long tables are cut unless asked for
+MOST_CELLS = 25_000  # each takes Typst 23 kB. Past this, long tables are cut unless asked for
 TALLEST = {"a4": 9.1, "letter": 8.2}  # inches of a figure that fit a page, with its words
 
 

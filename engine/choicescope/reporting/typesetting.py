@@ -5,7 +5,7 @@ import json
 import re
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal
 
 import matplotlib as mpl
 import typst
@@ -28,7 +28,7 @@ def typeset(template: str, data: object, kind: Literal["pdf", "png"], dpi: int =
     words = json.dumps(data, ensure_ascii=False)
     fonts = _fonts(bool(_OTHER_SCRIPT.search(words)))
     try:
-        made = typst.compile(
+        return typst.compile(
             source,
             font_paths=fonts,
             format=kind,
@@ -37,7 +37,6 @@ def typeset(template: str, data: object, kind: Literal["pdf", "png"], dpi: int =
         )
     except typst.TypstError as error:
         raise OutputError(f"The {kind.upper()} cannot be made: {error.message}.") from None
-    return cast(bytes, made)
 
 
 def picture(drawing: "Drawing") -> dict[str, Any]:

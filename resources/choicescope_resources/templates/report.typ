@@ -4,6 +4,7 @@
 #let margin = (x: 20mm, top: 24mm, bottom: 22mm)
 #let sheet = (a4: (210mm, 297mm), letter: (8.5in, 11in)).at(data.paper)
 #let measure-of-page = sheet.at(0) - 2 * margin.x
+#let height-of-page = sheet.at(1) - margin.top - margin.bottom
 #let several = data.chapters.len() > 1
 
 #set document(title: data.title)
@@ -58,10 +59,16 @@
   #text(fill: accent)[#kind #part.number.] #part.title
 ]
 
+// On one page, unless it would take more than that share of one.
+#let together(share, above: 1.6em, body) = context {
+  let height = measure(block(width: measure-of-page, body)).height
+  block(breakable: height > share * height-of-page, above: above, width: 100%, body)
+}
+
 #let show-figure(part) = for (place, drawn) in part.pictures.enumerate() {
-  block(breakable: false, above: 1.6em, width: 100%, {
+  together(0.94, {
     caption("Figure", if place == 0 { part } else { part + (title: "Continued") })
-    let tallest = sheet.at(1) - margin.top - margin.bottom - 20mm
+    let tallest = height-of-page - 20mm
     let factor = calc.min(measure-of-page / (drawn.width * 1in), tallest / (drawn.height * 1in)) * 100%
     scale(factor, reflow: true, origin: top + left, picture(drawn))
     if place == part.pictures.len() - 1 {
@@ -144,7 +151,9 @@
   size = if size == none { 8.5pt } else { size }
   let widths = least-widths(part, size)
   let parts = if widths == () { () } else { runs(widths, part.keys) }
-  block(breakable: part.long or parts.len() > 1 or part.rows.len() > 25, above: 1.6em, width: 100%, {
+  // A long table is not measured, which would take as long as setting it.
+  let keep(above, body) = if part.long { block(above: above, body) } else { together(0.8, above: above, body) }
+  keep(1.6em, {
     caption("Table", part)
     [#metadata(part.number)<table>] // and none at its end, for the head of the page
     if part.cut != "" { block(sticky: true, below: 0.7em, small(emph(part.cut))) }
@@ -155,7 +164,7 @@
       set text(size: size, number-width: "tabular")
       set par(leading: 0.45em)
       set table.cell(breakable: false)
-      block(breakable: part.rows.len() > 25, spacing: 0.7em, show-run(part, run, widths, measure-of-page))
+      block(spacing: 0.7em, keep(0pt, show-run(part, run, widths, measure-of-page)))
     }
     for note in part.notes { block(spacing: 0.72em, small(note)) }
     [#metadata(none)<table>]
@@ -187,7 +196,7 @@
   chapter.tables.map(show-table).join()
 
   [== Settings]
-  block(breakable: chapter.settings.map(it => it.last().split("\n").len()).sum() > 30, text(size: 9.5pt, table(
+  together(0.6, above: 0.9em, text(size: 9.5pt, table(
     columns: (2fr, 3fr),
     stroke: (_, y) => if y > 0 { (top: 0.3pt + luma(85%)) },
     inset: (left: 0pt, right: 10pt, y: 4pt),
