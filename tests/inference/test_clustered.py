@@ -59,8 +59,8 @@ def test_corrected_tests_equal_those_from_the_hat_matrix(uneven, places):
         stats.f.sf(chi2 * wald.freedom / whole / q, q, wald.freedom)
     )
     if q == 1:
-        spread = sandwich.spread(contrasts, corrected=True)
-        assert spread.p_values(estimate[places]) == pytest.approx(wald.p_value)
+        spread = sandwich.spread(np.eye(3), corrected=True)
+        assert spread.p_values(estimate)[places] == pytest.approx(wald.p_value)
 
 
 def test_a_mean_of_equal_clusters_is_students_t():

@@ -99,7 +99,7 @@ class Surface:
         root = np.sqrt(self.cells.choices / self.cells.choices.sum())[:, None]
         mapping = np.zeros((count, count))
         for item, span, size in zip(self.equations, self.spans, self.sizes, strict=True):
-            triangle = np.linalg.qr(item.design * root, mode="r")
+            triangle = np.linalg.qr(item.design * root).R
             mapping[span, span] = size * np.linalg.inv(
                 triangle * np.sign(triangle.diagonal())[:, None]
             )

@@ -15,6 +15,8 @@ import numpy as np
 from choicescope.arrays import Bools, Floats
 from choicescope.inference import LEAST_P
 
+BATCH = 16  # contrasts that share one pass over the clusters' matrices
+
 
 @dataclass(frozen=True)
 class Wald:
@@ -76,11 +78,11 @@ class Sandwich:
         if not corrected:
             return Spread(se, se, se * np.inf)
         scale = np.linalg.norm(self._corrected @ contrasts.T, axis=0)
-        freedom = [
-            math.nan if math.isnan(error) else self._freedom(row[None])
-            for row, error in zip(contrasts, se, strict=True)
-        ]
-        return Spread(se, np.where(np.isnan(se), np.nan, scale), np.array(freedom))
+        freedom, known = np.full(len(se), np.nan), np.flatnonzero(~np.isnan(se))
+        for at in range(0, len(known), BATCH):
+            rows = known[at : at + BATCH]
+            freedom[rows] = self._freedom(contrasts[rows, None])
+        return Spread(se, np.where(np.isnan(se), np.nan, scale), freedom)
 
     def wald(self, contrasts: Floats, gaps: Floats, corrected: bool) -> Wald | None:
         """For independent contrasts, which miss by `gaps`. None if the clusters are too few."""
@@ -97,7 +99,7 @@ class Sandwich:
         chi2 = float(((axes @ (gaps / sizes) / strengths) ** 2).sum())
         if not corrected:
             return Wald(chi2 / count, count, math.inf, max(float(chdtrc(count, chi2)), LEAST_P))
-        whole = self._freedom(contrasts)
+        whole = float(self._freedom(contrasts[None])[0])
         if (freedom := whole - count + 1) < 1 - 1e-6:
             return None
         statistic = chi2 / count * freedom / whole
@@ -110,23 +112,27 @@ class Sandwich:
         white = contrasts @ self._from_white
         return np.asarray(((white @ self._alone.T) ** 2).sum(1) > 1e-9 * (white**2).sum(1))
 
-    def _freedom(self, contrasts: Floats) -> float:
-        """Of the Wishart with the same total variance as the corrected covariance.
+    def _freedom(self, contrasts: Floats) -> Floats:
+        """For [test, contrast, coefficient]: of the Wishart that is as variable as the covariance.
 
         With B a cluster's whitened information, the fitted scores of clusters g and h have the
-        covariance B_g [g = h] - B_g B_h. Adjusted and contrasted, that is `own` where g = h, and
-        -m_g m_h' elsewhere.
+        covariance B_g [g = h] - B_g B_h. Adjusted and contrasted, that is -m_g m_h', except where
+        g = h: there it is the cross-product of `along`.
         """
-        count, leverages = len(contrasts), self._leverages[:, None]
-        along = np.linalg.qr((contrasts @ self._from_white).T)[0].T @ self._axes
-        own = (along * leverages) @ along.mT
+        (tests, count, size), leverages = contrasts.shape, self._leverages[:, None]
+        along = np.linalg.qr((contrasts @ self._from_white).mT).Q.mT.reshape(-1, size) @ self._axes
         m = (along * (leverages / np.sqrt(1 - leverages))) @ self._axes.mT
+        along *= np.sqrt(leverages)
+        along, m = (x.reshape(-1, tests, count, size).swapaxes(0, 1) for x in (along, m))
 
-        def variance(blocks: Floats) -> float:
-            return float((blocks**2).sum() + (np.einsum("gii->g", blocks) ** 2).sum())
+        def variance(factors: Floats) -> Floats:
+            blocks = factors @ factors.mT
+            return np.asarray(
+                (blocks**2).sum(axis=(1, 2, 3)) + (np.einsum("tgii->tg", blocks) ** 2).sum(axis=1)
+            )
 
-        total = variance(own) - variance(m @ m.mT)
+        total, rows = variance(along) - variance(m), m.reshape(tests, self.clusters, -1)
         for row in range(count):  # the sum over all g and h, without a G by G array
-            products = (m[:, row].T @ m.reshape(len(m), -1)).reshape(-1, count, m.shape[2])
-            total += float((products * (products + products.T)).sum())
+            products = (m[:, :, row].mT @ rows).reshape(tests, size, count, size)
+            total += (products * (products + products.swapaxes(1, 3))).sum(axis=(1, 2, 3))
         return count * (count + 1) / total

@@ -41,9 +41,9 @@ def coefficient_plot(
                 numbers = [design.values[x] for x, level in item.term.factors if level is None]
                 size = np.prod([np.cov(x, aweights=design.shares, ddof=0) ** 0.5 for x in numbers])
                 label = item.term.label + " (1 SD)" * bool(numbers)
-                own = drawn.setdefault(fitted.label(item.equation.name, item.transformed), {})
+                panel = drawn.setdefault(fitted.label(item.equation.name, item.transformed), {})
                 values = size * np.array([row["estimate"], row["low"], row["high"]])
-                own.setdefault(fitted, {})[label] = values
+                panel.setdefault(fitted, {})[label] = values
     colours = list(dict.fromkeys(fitted for own in drawn.values() for fitted in own))
     panels = []
     for title, models in sorted(drawn.items(), key=lambda entry: entry[0].endswith("μ")):

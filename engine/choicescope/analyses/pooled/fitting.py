@@ -35,11 +35,11 @@ class Coefficient:
 
     @property
     def transformed(self) -> bool:
-        return self.equation.design.shape[1] > 1 and self.equation.scale != "linear"
+        return not self.alone and self.equation.scale != "linear"
 
     @property
     def alone(self) -> bool:
-        return self.equation.design.shape[1] == 1
+        return int(self.equation.design.shape[1]) == 1
 
     @property
     def parameter(self) -> str:

@@ -62,7 +62,7 @@ class _Own(Settings):
 class PooledSettings(ModelSettings, _Own):
     # Always on show, since a model named under `models` takes it whatever `model` is.
     weighting: str = field(
-        default=_WEIGHTING.default,
+        default=ModelSettings.weighting,
         metadata={**_WEIGHTING.metadata, "when": None, "help": "For RDU and CPT only."},
     )
 

@@ -10,6 +10,7 @@ from choicescope.analyses.pooled.settings import PooledSettings
 from choicescope.analyses.pooled.variables import Sample
 from choicescope.inference import LEAST_P_NOTE
 from choicescope.results import Column, Table
+from choicescope.wording import listed
 
 STATUS_WORDS = {
     "at_bound": "at a bound",
@@ -35,10 +36,10 @@ def _table(name: str, title: str, rows: list[Row], *notes: str, **own: Column) -
 
 
 def error_note(sample: Sample, settings: PooledSettings) -> str:
-    return f"Standard errors are clustered by {sample.cluster_name}, as Stata's are. " + (
+    return f"Standard errors are clustered by {sample.cluster_name}. " + (
         "Tests and intervals are corrected for the number and leverage of the clusters."
         if settings.corrected
-        else "Tests and intervals use the normal and χ², as Stata's do."
+        else "Tests and intervals use the normal and χ²."
     )
 
 
@@ -75,7 +76,7 @@ def side_by_side(
             continue
         if not any(other[:2] == key[:2] and other != key for other in order):
             row["term"] = ""
-    totals = {
+    totals: dict[str, list[float]] = {
         "Subjects": [len(sample.choices.subjects)] * len(columns),
         "Choices": [len(sample.cluster)] * len(columns),
         "Clusters": [sample.clusters] * len(columns),
@@ -104,7 +105,7 @@ def side_by_side(
         for item in fitted.coefficients
         if not (item.transformed or item.term.factors) and fitted.neutral(item.equation.name) == 1
     ]:
-        notes.append(f"The test of {', '.join(dict.fromkeys(ones))} is against 1.")
+        notes.append(f"Tested against 1, not 0: {listed(list(dict.fromkeys(ones)))}.")
     frame = pd.DataFrame({key: [row.get(key, np.nan) for row in body] for key in headings})
     return Table("comparison", "Pooled estimates", frame, headings, tuple(filter(None, notes)))
 

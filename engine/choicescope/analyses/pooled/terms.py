@@ -48,8 +48,8 @@ class Design:
             distinct, code = np.unique(item.values, return_inverse=True)
             self.profile = np.unique(self.profile * len(distinct) + code, return_inverse=True)[1]
         # Means over profiles count each subject once, however many choices they made.
-        self.shares = np.bincount(self.profile, 1 / np.bincount(subject)[subject])
-        self.shares /= self.shares.sum()
+        shares = np.bincount(self.profile, 1 / np.bincount(subject)[subject])
+        self.shares: Floats = shares / shares.sum()
         row = np.empty(len(self.shares), int)
         row[self.profile] = np.arange(len(subject))
         self.values = {name: item.values[row] for name, item in self.covariates.items()}
