@@ -18,4 +18,5 @@ def test_numbers_keep_three_digits(value, text):
 
 
 def test_long_lists_are_cut_and_counted():
-    assert [listed("abcd"[:n], most=3) for n in (1, 2, 4)] == ["a", "a and b", "a, b, c and 1 more"]
+    found = [listed("abcde"[:n], most=3) for n in (1, 2, 4, 5)]
+    assert found == ["a", "a and b", "a, b, c and d", "a, b, c and 2 more"]

@@ -26,5 +26,6 @@ def number(value: float, digits: int = 3) -> str:
 
 def listed(names: Sequence[str], most: int = 6) -> str:
     """'a, b and c', or the first few and how many more."""
-    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else list(names)
+    rest = len(names) - most  # one more name is as short as its count
+    shown = [*names[:most], f"{rest:,} more"] if rest > 1 else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

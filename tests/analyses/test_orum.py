@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -315,3 +317,14 @@ def test_real_data(shared_data, name, menus, expected):
     assert len(result.table("tests")) == 5
     assert expected in text(result)
     assert "analysed as a panel" in text(result)
+
+
+def test_a_trace_of_a_payout_is_told_in_words():
+    result = analyse_orum(ANALYSIS.examples["risk"].data(), OrumSettings(draws=0))
+    said = " ".join(
+        ANALYSIS.views[0].detail(None, result, {"quantile": quantile}).findings[0].text
+        for quantile in result.controls["quantile"].flagged
+    )
+    assert "almost nothing" in said and not re.search(
+        r"(pays|against) [\d.]+e-(0[7-9]|[1-9])", said
+    )

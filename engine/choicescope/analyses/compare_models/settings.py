@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from dataclasses import dataclass, fields, replace
 
 from choicescope.analyses.compare_models.nesting import nesting
-from choicescope.analyses.welfare.settings import WelfareSettings
+from choicescope.analyses.welfare.settings import WelfareSettings, as_in_welfare
 from choicescope.errors import SettingsError
 from choicescope.preferences.choosing import NOISES, UTILITIES, WEIGHTINGS, ModelSettings
 from choicescope.settings import Settings, setting
@@ -14,10 +13,6 @@ from choicescope.settings import Settings, setting
 MOST_MODELS = 16
 CRITERIA = {"bic": "BIC", "aic": "AIC", "lr": "Likelihood ratio"}
 _WELFARE = {item.name: item for item in fields(WelfareSettings)}
-
-
-def _as_in_welfare(name: str) -> Any:
-    return field(default=_WELFARE[name].default, metadata={**_WELFARE[name].metadata, "when": None})
 
 
 def label(model: ModelSettings) -> str:
@@ -60,13 +55,13 @@ class ComparisonSettings(Settings):
         exclusive=True,
         when=("classify", ("lr",)),
     )
-    alphas: tuple[float, ...] = _as_in_welfare("alphas")
-    currency: str = _as_in_welfare("currency")
-    wealth: float = _as_in_welfare("wealth")
-    gamma_range: tuple[float, float] = _as_in_welfare("gamma_range")
-    actual: bool = _as_in_welfare("actual")
-    unbounded: bool = _as_in_welfare("unbounded")
-    step: float = _as_in_welfare("step")
+    alphas: tuple[float, ...] = as_in_welfare("alphas")
+    currency: str = as_in_welfare("currency")
+    wealth: float = as_in_welfare("wealth")
+    gamma_range: tuple[float, float] = as_in_welfare("gamma_range")
+    actual: bool = as_in_welfare("actual")
+    unbounded: bool = as_in_welfare("unbounded")
+    step: float = as_in_welfare("step")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,9 +1,8 @@
 """The settings of hierarchical estimation. The default model is the welfare paper's."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass, fields
 
-from choicescope.analyses.welfare.settings import WelfareSettings
+from choicescope.analyses.welfare.settings import WelfareSettings, as_in_welfare
 from choicescope.errors import SettingsError
 from choicescope.preferences.choosing import ModelSettings
 from choicescope.settings import setting
@@ -11,22 +10,18 @@ from choicescope.settings import setting
 _WELFARE = {item.name: item for item in fields(WelfareSettings)}
 
 
-def _as_in_welfare(name: str) -> Any:
-    return field(default=_WELFARE[name].default, metadata=_WELFARE[name].metadata)
-
-
 @dataclass(frozen=True)
 class HierarchicalSettings(ModelSettings):
-    alphas: tuple[float, ...] = _as_in_welfare("alphas")
-    currency: str = _as_in_welfare("currency")
+    alphas: tuple[float, ...] = as_in_welfare("alphas")
+    currency: str = as_in_welfare("currency")
     folds: int = setting(
         0,
         "Folds for prediction",
         "Compare with the per-subject fit on held-out choices. 5 is usual; 0 skips it.",
         within=(0, 20),
     )
-    unbounded: bool = _as_in_welfare("unbounded")
-    step: float = _as_in_welfare("step")
+    unbounded: bool = as_in_welfare("unbounded")
+    step: float = as_in_welfare("step")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -9,7 +9,7 @@ from choicescope.analyses.hierarchical.figures import bell, trait_axis
 from choicescope.analyses.welfare.findings import money
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.analyses.welfare.subject_panels import choice_panel
-from choicescope.analyses.welfare.subject_view import _choice_table
+from choicescope.analyses.welfare.subject_view import choice_table
 from choicescope.arrays import Floats
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.data.pairs import group_subjects
@@ -60,7 +60,7 @@ def subject_detail(choices: LotteryChoices, result: Result, selection: Selection
         lone = _alone(alone if pd.notna(estimates[f"{trait.name}_alone"]) else np.nan, curve.x)
         axis = trait_axis(trait, curve.x)
         panels.append(Panel(trait.label, axis, Axis("Density"), (bars, curve, *lone)))
-    table = _choice_table(
+    table = choice_table(
         choices, place, battery, points_at(model, battery, mean[:, None]), settings
     )
     panels.append(choice_panel(table.frame, settings))

@@ -11,6 +11,7 @@ from choicescope.orum.sareu import edge_options
 from choicescope.wording import listed, number
 
 MOST_LINKS = 5
+TRACE = 1e-6  # of the largest payout: any less would read as an error of arithmetic
 
 
 def explain(
@@ -52,6 +53,10 @@ def _risk(costs: Floats, names: list[str], payouts: Floats, severity: float, uti
         state, other = divmod(int(options[..., j, k].argmin()), 2)
         total += options[state, other, j, k]
         more, less = _told_apart(payouts[j, state], payouts[k, other])
+        if 0 < payouts[j, state] < TRACE * payouts.max():
+            more, less = "almost nothing", "even less" if payouts[k, other] else "nothing"
+        elif 0 < payouts[k, other] < TRACE * payouts.max():
+            less = "almost nothing"
         links.append(
             f"menu {names[j]} pays {more} in state {state + 1}, against {less} in "
             f"{'its' if j == k else f'menu {names[k]},'} state {other + 1}"

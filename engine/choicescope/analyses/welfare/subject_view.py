@@ -40,7 +40,7 @@ def subject_detail(choices: Choices, result: Result, selection: Selection) -> Pa
     group = group_of(choices, settings, place)
     battery = model.battery(group.pairs, settings.wealth)
     if isinstance(choices, LotteryChoices):
-        table = _choice_table(choices, place, battery, point, settings)
+        table = choice_table(choices, place, battery, point, settings)
         against_fit = choice_panel(table.frame, settings)
     else:
         table, against_fit = menu_choices(choices, result, place)
@@ -102,7 +102,7 @@ def _findings(
     return (Finding(lead), Finding(fit), *([doubt] if estimates["note"] else []))
 
 
-def _choice_table(
+def choice_table(
     choices: LotteryChoices, place: int, battery: Battery, point: Floats, settings: WelfareSettings
 ) -> Table:
     """The subject's rows in the file's order, missing choices included."""
