@@ -41,8 +41,9 @@ class Batch:
     covariances: Floats  # [chooser, trait, trait]
 
     def only(self, kept: Ints | Bools | slice) -> "Batch":
-        own = (self.choosers, self.copies, self.means, self.covariances)
-        return Batch(self.battery, self.repeats, self.counts[:, :, kept], *(a[kept] for a in own))
+        names = ("choosers", "copies", "means", "covariances")
+        own = {name: getattr(self, name)[kept] for name in names}
+        return replace(self, counts=self.counts[:, :, kept], **own)
 
     def split(self, most: int) -> list["Batch"]:
         parts = np.array_split(np.arange(len(self.copies)), -(-len(self.copies) // most))

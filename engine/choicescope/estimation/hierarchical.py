@@ -13,7 +13,7 @@ import numpy as np
 from choicescope.arrays import Floats, Ints
 from choicescope.data.pairs import Group
 from choicescope.errors import DataError, SettingsError
-from choicescope.estimation.cloud import Batch, Cloud, effective, scatter
+from choicescope.estimation.cloud import Batch, Cloud, effective, even_normals, scatter
 from choicescope.estimation.maximiser import maximise
 from choicescope.estimation.population import (
     Trait,
@@ -191,11 +191,13 @@ def _plausible(
     The more subjects there are, the less this doubt matters to any one, so fewer draws do.
     """
     half = int(np.clip(50_000 / subjects, 16, 2048))
+    # With few subjects the posterior has longer tails than its peak suggests.
+    widening = 1 + 50 / (subjects * len(top.description))
     centre, covariance = top.description, top.covariance
     for attempt in range(3):
-        normals = job.random("populations", attempt).standard_normal((half, len(centre)))
+        normals = even_normals(half, len(centre), job.random("populations", attempt))
         normals = np.vstack([normals, -normals])
-        draws = centre + normals @ np.linalg.cholesky(covariance).T
+        draws = centre + normals @ np.linalg.cholesky(widening * covariance).T
         work = partial(Cloud.logliks, populations=coefficients(*normal_of(draws)))
         logs = np.sum(job.map(work, clouds, STAGE), axis=0)
         logs += log_prior(draws, traits) + 0.5 * (normals**2).sum(axis=1)
@@ -203,9 +205,9 @@ def _plausible(
         # So that no one draw outweighs the rest.
         weights = np.minimum(weights, weights.mean() * np.sqrt(len(weights)))
         weights /= weights.sum()
-        if effective(weights) > half / 2 or half < 10 * len(centre):
+        if effective(weights) > half / 3 or half < 10 * len(centre):
             break
-        # With few subjects the posterior is lopsided, and its moments guide better than its peak.
+        # The posterior is lopsided, so its moments guide better than its peak.
         centre = weights @ draws
         covariance = np.cov(draws.T, aweights=weights) + 0.2 * top.covariance
     return draws, weights

@@ -57,7 +57,7 @@ class Trait:
     def formula(self) -> str:
         return SCALES[self.scale][0].format(self.symbol)
 
-    def value(self, trait: Floats) -> Floats:
+    def value(self, trait: Floats | float) -> Floats:
         """The parameter, for values of the trait."""
         return np.clip(SCALES[self.scale][1](np.clip(trait, -40, 40)), self.low, self.high)
 

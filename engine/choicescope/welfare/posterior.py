@@ -118,7 +118,7 @@ def weigh(cloud: Cloud, draws: Floats, draw_weights: Floats, job: Job) -> Floats
     More points get more of the draws, so that doubling the points tests those too.
     """
     size = cloud.traits.shape[1]
-    count = size // 32
+    count = max(32, size * len(draws) >> 14)
     places = (np.arange(count) + cloud.batch.random(job, "draws", size).random()) / count
     chosen = np.searchsorted(np.cumsum(draw_weights)[:-1], places)
     chosen, times = np.unique(chosen, return_counts=True)
@@ -137,11 +137,10 @@ def _settle(
 ) -> list[_Settled]:
     """Double the points until each chooser's means stay put. Those that do leave the batch."""
     rows = quantity_rows(model, rule)
-    skipped = [rows[name] for name in long_tailed(model) if name in rows]
+    skipped = np.array([rows[name] for name in long_tailed(model) if name in rows], dtype=int)
     settled: list[_Settled] = []
-    waiting: list[tuple[Batch, int, Floats | None]] = [
-        (whole, max(1024, 64 * len(whole.copies)), None)
-    ]
+    first = max(1024, 2048 // len(population.batches), 64 * len(whole.copies))
+    waiting: list[tuple[Batch, int, Floats | None]] = [(whole, first, None)]
     while waiting:
         batch, count, before = waiting.pop()
         if count > MOST_POINTS:

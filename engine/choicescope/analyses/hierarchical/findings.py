@@ -30,7 +30,7 @@ def describe(
         frame[frame["alpha"] == welfare.main_alpha]
         for frame in (page.table("welfare"), page.table("summary"))
     )
-    awc, rwc = summary[summary["fit"] == "population"].itertuples()
+    awc, rwc = (row for _, row in summary[summary["fit"] == "population"].iterrows())
     said = [
         headline(costs.assign(status="ok"), welfare)[0].text,
         f"For the middle half of the population, the absolute welfare cost (AWC) is from "
@@ -56,7 +56,7 @@ def _typical(population: Population, table: pd.DataFrame, subjects: pd.DataFrame
     middles = table.drop_duplicates("parameter").set_index("parameter")
     parts = []
     for trait in population.traits:
-        estimate, error = middles.loc[trait.name, ["estimate", "se"]]
+        estimate, error = middles["estimate"][trait.name], middles["se"][trait.name]
         words = f"{trait.label[0].lower()}{trait.label[1:]} = {number(estimate)}"
         parts.append(words + (f" (SE {number(error, 2)})" if pd.notna(error) else ""))
     return (
@@ -66,7 +66,7 @@ def _typical(population: Population, table: pd.DataFrame, subjects: pd.DataFrame
 
 
 def _prediction(table: pd.DataFrame) -> str:
-    own, alone, _ = table.itertuples()
+    own, alone = table.iloc[0], table.iloc[1]
     leads = (alone.brier_gap, alone.brier_gap_se), (-alone.log_score_gap, alone.log_score_gap_se)
     clear = {lead > 0 for lead, error in leads if abs(lead) > 2 * error}
     verdict = "about as well as"

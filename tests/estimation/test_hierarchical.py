@@ -1,0 +1,161 @@
+"""The population and the posteriors against brute-force quadrature, and their parts."""
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import log_expit, logit, softmax
+from scipy.stats import multivariate_normal, qmc
+
+import choicescope as cs
+from choicescope.analyses.simulate import draw_sample
+from choicescope.data.pairs import group_subjects
+from choicescope.errors import DataError
+from choicescope.estimation import hierarchical
+from choicescope.estimation.population import (
+    coefficients,
+    log_prior,
+    normal_of,
+    points_at,
+    powers,
+    traits_at,
+    traits_of,
+)
+from choicescope.simulation.lotteries import danish_design
+from choicescope.welfare import posterior
+from choicescope.welfare.costs import CostRule
+from lottery_samples import named_model
+from plain_hierarchy import PlainHierarchy
+
+
+def fitted(subjects, pairs=20, model="eut", seed=4):
+    choices, truth = draw_sample(cs.SimulationSettings(subjects, pairs, model), cs.Job(seed))
+    groups = group_subjects(choices)
+    found = posterior.fit_hierarchy(named_model(model), groups, CostRule(0.95), cs.Job(threads=1))
+    return choices, truth, found
+
+
+class Quadrature:
+    """Expected utility on a grid of gamma and ln nu, whose cells widen toward the tails."""
+
+    def __init__(self, choices):
+        self.plain = plain = PlainHierarchy(choices, 2)
+        even = np.reshape(np.meshgrid(*[np.linspace(-3.2, 3.2, 64)] * 2), (2, -1)).T
+        self.grid = [0.5, -3] + np.sinh(even) * [0.6, 1.2]
+        self.log_areas = np.log(np.cosh(even)).sum(axis=1)
+        index = plain.index(self.grid)[0].T
+        logs = plain.right @ log_expit(index) + (1 - plain.right) @ log_expit(-index)
+        self.likelihoods = np.exp(logs)
+
+    def weights(self, population):
+        return softmax(self.plain.log_density(population, self.grid) + self.log_areas)
+
+    def loglik(self, population):
+        return np.log(self.likelihoods @ self.weights(population)).sum()
+
+
+def test_the_population_maximises_the_penalised_marginal_likelihood():
+    choices, _, found = fitted(80)
+    brute = Quadrature(choices)
+
+    def unpack(x):
+        return np.array([*x[:2], *np.exp(x[2:4]), x[4] / np.hypot(1, x[4])])
+
+    def loss(x):
+        jacobian = x[2] + x[3] - 3 * np.log(np.hypot(1, x[4]))
+        return -(brute.loglik(unpack(x)) + brute.plain.log_prior(unpack(x)) + jacobian)
+
+    best = minimize(loss, [0.5, -3, -1, -0.5, 0]).x
+    steps = 0.01 * np.eye(5)
+    hessian = [
+        [
+            loss(best + a + b) - loss(best + a - b) - loss(best - a + b) + loss(best - a - b)
+            for a in steps
+        ]
+        for b in steps
+    ]
+    errors = np.sqrt(np.diag(np.linalg.inv(np.array(hessian) / 0.02**2)))
+    own = found.population
+    assert np.abs((own.description - best) / errors).max() < 0.15
+    assert np.sqrt(np.diag(own.covariance)) == pytest.approx(errors, rel=0.05)
+    assert own.loglik == pytest.approx(brute.loglik(unpack(best)), abs=0.5)
+
+
+def test_posteriors_of_few_subjects_allow_for_doubt_about_the_population():
+    choices, _, found = fitted(12)
+    brute, shares = Quadrature(choices), qmc.Sobol(5, seed=0).random_base2(12)
+    # Populations are integrated out too: logistic in the means and log SDs, even in correlation.
+    ends = [0.6, -3.1, -0.6, -0.3] + logit(shares[:, :4]) * [0.14, 0.24, 0.22, 0.4]
+    populations = np.column_stack([ends[:, :2], np.exp(ends[:, 2:]), 2 * shares[:, 4] - 1])
+    volumes = ends[:, 2:].sum(axis=1) - np.log(shares * (1 - shares))[:, :4].sum(axis=1)
+    mixed = 0
+    for population, volume in zip(populations, volumes, strict=True):
+        weights = brute.weights(population)
+        marginals = brute.likelihoods @ weights + 1e-300
+        height = marginals.prod() * np.exp(brute.plain.log_prior(population) + volume)
+        mixed += np.outer(height / marginals, weights)
+    mixed *= brute.likelihoods
+    mixed /= mixed.sum(axis=1, keepdims=True)
+
+    values = dict(zip(("ddor", "awc", "rwc"), brute.plain.costs(brute.grid), strict=True))
+    for name, value in (values | {"gamma": brute.grid[:, 0]}).items():
+        own, mean = found.posteriors[name], mixed @ value
+        sd = np.sqrt(mixed @ value**2 - mean**2)
+        assert np.abs((own.mean - mean) / sd).max() < 0.15, name
+        if name != "awc":  # whose SD hangs on a far tail, where this reference is itself 4% unsure
+            assert (own.sd / sd).mean() == pytest.approx(1, abs=0.04), name
+    for name in values:
+        own = found.posteriors[name]
+        inside = (own.low.reshape(-1, 1) <= values[name]) & (
+            values[name] <= own.high.reshape(-1, 1)
+        )
+        assert (mixed * inside).sum(axis=1) == pytest.approx(0.95, abs=0.02), name
+
+
+def test_sharp_posteriors_are_found():
+    _, truth, found = fitted(12, pairs=3000, model="rdu")
+    for name in ("gamma", "prelec_a", "prelec_b"):
+        own = found.posteriors[name]
+        assert np.median(own.sd) < 0.05
+        assert 0.5 < np.sqrt(np.mean(((own.mean - truth[name]) / own.sd) ** 2)) < 1.6
+
+
+def test_a_normal_density_is_linear_in_the_powers():
+    random = np.random.default_rng(1)
+    (mean, factor), x = normal_of(random.normal(size=14)), random.normal(size=(4, 9))
+    expected = multivariate_normal(mean, factor @ factor.T).logpdf(x.T) + 2 * np.log(2 * np.pi)
+    assert coefficients(mean, factor) @ powers(x) == pytest.approx(expected)
+
+
+def test_the_prior_is_the_stated_one_after_the_change_of_variables():
+    plain = PlainHierarchy(draw_sample(cs.SimulationSettings(2, 3), cs.Job())[0], 4)
+
+    def population(descriptions):
+        means, factor = normal_of(descriptions)
+        sds = np.linalg.norm(factor, axis=-1)
+        correlations = factor @ factor.mT / sds[..., None] / sds[..., None, :]
+        return np.concatenate([means, sds, correlations[..., *np.triu_indices(4, 1)]], axis=-1)
+
+    gaps = []
+    for description in np.random.default_rng(2).normal(size=(4, 14)):
+        at, slopes, _ = hierarchical.derivatives(population, description)
+        expected = plain.log_prior(at) + np.linalg.slogdet(slopes)[1]
+        gaps.append(log_prior(description, traits_of(named_model("rdu"))) - expected)
+    assert np.ptp(gaps) < 1e-5
+
+
+@pytest.mark.parametrize("words", ["rdu tremble", "cara ce", "expo-power", "luce", "contextual"])
+def test_traits_and_points_are_inverses(words):
+    model, battery = named_model(words), danish_design().battery
+    traits = np.random.default_rng(3).uniform(-1, 0, (len(model.free), 5))
+    assert traits_at(model, battery, points_at(model, battery, traits)) == pytest.approx(traits)
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "words"),
+    [(hierarchical, 20_000, "population's estimates"), (posterior, 5000, "subject's posterior")],
+)
+def test_a_fit_that_has_not_settled_is_refused(monkeypatch, module, limit, words):
+    monkeypatch.setattr(module, "TOLERANCE", 1e-6)
+    monkeypatch.setattr(module, "MOST_POINTS", limit)
+    with pytest.raises(DataError, match=f"{words} still moved"):
+        fitted(10)
