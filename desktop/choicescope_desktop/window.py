@@ -144,6 +144,7 @@ class Window(QMainWindow):
     def _restructure(self, show: Item | None) -> None:
         project = self.controller.project
         self.tree.rebuild()
+        self.menus.compare.clear()  # or it would keep deleted results in memory
         if show:
             self._present(show)
         elif any(item and item not in project for item in (self.item, *self._compared)):

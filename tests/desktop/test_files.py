@@ -138,7 +138,6 @@ def test_a_copy_lasts_while_work_is_unsaved_and_is_no_other_windows(app, saved, 
 
 CRASHING = """
 import sys
-import threading
 from choicescope_desktop import app, recovery
 
 def launch(application, launch=app.launch):

@@ -7,7 +7,7 @@ from collections import Counter, deque
 from unittest import mock
 
 from PySide6.QtCore import qInstallMessageHandler
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtWidgets import QApplication
 
 from choicescope.importing.recipes import Recipe
 from choicescope.project import Project
@@ -17,7 +17,7 @@ from choicescope_desktop.tasks import Collector
 from choicescope_desktop.window import Window
 from desktop import toy
 from desktop.walk import checks
-from desktop.walk.user import User, pump
+from desktop.walk.user import User, dialogs, every, pump, usable
 
 PATIENCE = 300  # seconds, after which work that has not ended counts as a hang
 
@@ -111,10 +111,7 @@ class Walk(User):
         end = time.monotonic() + PATIENCE
         while self.window.isVisible() and (
             self.window.controller.tasks.busy
-            or any(
-                page.isVisible() and page.page is not None and not page.settled
-                for page in self.window.findChildren(PageView)
-            )
+            or any(x.page is not None and not x.settled for x in usable(self.window, PageView))
         ):
             assert time.monotonic() < end, "work did not end"
             pump(15)
@@ -123,14 +120,14 @@ class Walk(User):
         """Put everything away, and count what the window still holds."""
         for _ in range(3):  # one answer can bring another question
             self.rest()
-            for each in self.window.findChildren(QWidget):
-                if each.isWindow() and each.isVisible() and not isinstance(each, QMenu):
-                    each.close()
+            for each in dialogs(self.window):
+                each.close()
         self.gave_up = self.project
         self.window.files.clear_recent()
         self.window.controller.take(Project())
+        self.gave_up = None
         self.rest()
         end = time.monotonic() + 10
-        while self.window.findChildren(PageView) and time.monotonic() < end:
+        while every(PageView) and time.monotonic() < end:
             pump(20)  # pages are deleted a piece at a time
         return checks.census(self.window)

@@ -4,15 +4,17 @@ import gc
 import weakref
 from dataclasses import replace
 
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
 
 from choicescope import open_project
 from choicescope.analyses.declaration import first_selection
+from choicescope.data.dataset import DataSet
 from choicescope.data.exclusions import exclude
 from choicescope.jobs import Job
 from choicescope.project.imports import exclusions_of
+from choicescope.results import Page
 from choicescope_desktop.pages.page import PageView
+from desktop.walk.user import usable
 from project.samples import assert_same
 
 _confirmed = weakref.WeakSet()
@@ -70,7 +72,7 @@ def check_at_rest(window):
                 live.outcome.data, result, {k: selection[k] for k in view.controls}
             )
             assert_same(tab.page.page, wanted)
-        for shown in filter(PageView.isVisible, window.findChildren(PageView)):
+        for shown in usable(window, PageView):
             drawn = {each.model.table for each in shown.tables.values()}
             assert drawn == set(shown.page.tables)
     elif window.item and not live:
@@ -87,6 +89,13 @@ def census(window):
     gc.collect()
     return {
         "widgets": len(QApplication.allWidgets()),
-        "Qt objects": len(window.findChildren(QObject)),
-        "Python objects": len(gc.get_objects()),
+        "Qt objects": _family(window),
+        "Python objects": len(everything := gc.get_objects()),
+        "results and data sets": sum(
+            not {Page, DataSet}.isdisjoint(type(x).__mro__) for x in everything
+        ),
     }
+
+
+def _family(parent):
+    return 1 + sum(map(_family, parent.children()))

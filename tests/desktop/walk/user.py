@@ -24,7 +24,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSlider,
     QTabBar,
-    QWidget,
 )
 
 from choicescope.data.conditions import TESTS
@@ -47,15 +46,23 @@ def actions_in(menu):
 
 
 def usable(parent, kinds):
-    """Without those in another window, such as a dialog or a drop-down list."""
-    return [
-        widget
-        for widget in parent.findChildren(QWidget)
-        if isinstance(widget, kinds)
-        and widget.isVisible()
-        and widget.isEnabled()
-        and widget.window() is parent.window()
-    ]
+    """What is on show in this window. `findChildren` would keep all that it finds in memory."""
+    found = []
+    for child in parent.children():
+        inside = child.isWidgetType() and not child.isWindow()
+        if inside and child.isVisible() and child.isEnabled():
+            found += [child] * isinstance(child, kinds) + usable(child, kinds)
+    return found
+
+
+def every(kind):
+    return [widget for widget in QApplication.allWidgets() if isinstance(widget, kind)]
+
+
+def dialogs(window):
+    others = (each for each in QApplication.topLevelWidgets() if each is not window)
+    shown = [each for each in others if each.isVisible() and not isinstance(each, QMenu)]
+    return sorted(shown, key=lambda each: each.windowTitle())
 
 
 def pump(milliseconds=0):
@@ -98,16 +105,14 @@ class User(ExitStack):
         """Do one thing, and say what."""
         if modal := QApplication.activeModalWidget():
             return self.answer(modal)
-        others = [
-            each
-            for each in self.window.findChildren(QWidget)
-            if each.isWindow() and each.isVisible() and not isinstance(each, QMenu)
-        ]
+        others = dialogs(self.window)
         if others and self.random.random() < 0.8:
             return self.answer(others[-1])
         ways = {self.menu: 22, self.everyday: 18, self.poke: 30, self.setting: 14, self.choose: 8}
         ways |= {self.exclude: 4, self.drop: 3, self.hold: 3, self.resize: 1}
-        return self.random.choices(list(ways), list(ways.values()))[0]() or "nothing"
+        while not (done := self.random.choices(list(ways), list(ways.values()))[0]()):
+            pass  # there was nothing of that sort to do
+        return done
 
     def answer(self, dialog):
         if isinstance(dialog, QMessageBox):
@@ -148,13 +153,10 @@ class User(ExitStack):
         if not (actions := list(actions_in(menu))):
             return None
         action = self.random.choice(actions)
-        if inner := next((m for m in self.menus() if m.menuAction() is action), None):
+        if inner := next((m for m in every(QMenu) if m.menuAction() is action), None):
             inner.aboutToShow.emit()
             return self.menu(inner)
         return self.trigger(action)
-
-    def menus(self):
-        return self.window.findChildren(QMenu)
 
     def everyday(self):
         menus = self.window.menus
