@@ -88,12 +88,22 @@ def pairs(count, subjects=1, **more):
     return frame.assign(Ra1=30, Rp1=0.5, Rp2=0.5, **more)
 
 
-def welfare(frame):
-    return partial(cs.analyse_welfare, frame, cs.WelfareSettings(bootstrap=0), JOB)
+def welfare(frame, draws=0):
+    return lambda: cs.analyse_welfare(frame, cs.WelfareSettings(bootstrap=draws), JOB)
 
 
-def orum(frame):
-    return partial(cs.analyse_orum, frame, cs.OrumSettings(draws=0), JOB)
+def orum(frame, draws=0):
+    return lambda: cs.analyse_orum(frame, cs.OrumSettings(draws=draws), JOB)
+
+
+def simulating(simulate, settings, **more):
+    return lambda subjects: lambda: simulate(settings(subjects=subjects, **more), JOB)
+
+
+def tokens(count):
+    frame = budgets(30, 10, prob1=0.5, tokens=count)
+    share = np.round(frame["x1"] * frame["price1"] * count) / count
+    return orum(frame.assign(x1=share / frame["price1"], x2=(1 - share) / frame["price2"]))
 
 
 def categories(count):
@@ -119,6 +129,15 @@ def members(count):
     return project(lambda archive: [archive.writestr(str(at), "") for at in range(count - 1)])
 
 
+def json_bytes(size):
+    """Padded with what takes most room in a real one: a result's names and tips."""
+    start = '{"format": "choicescope-project", "format_version": 1, "analyses": [], "data_sets": []'
+    tips = '     "Subject 1234",\n' * (size // 21 - 10)
+    with zipfile.ZipFile("limit.choicescope", "w") as archive:
+        archive.writestr("project.json", f'{start}, "tips": [{tips} 0]}}'.ljust(size))
+    return partial(cs.open_project, "limit.choicescope")
+
+
 # What is limited, the limit, and a function from a size to the work.
 LIMITS = (
     ("bytes in a file", 200_000_000, file_bytes),
@@ -138,11 +157,22 @@ LIMITS = (
     ("random choosers, in 10,000s", 500, lambda count: consistency(budgets(count, 3), 10_000)),
     ("ORUM's menus, past which it drops tests", 200, lambda n: orum(budgets(10, n, prob1=0.5))),
     ("categories", 100, categories),
+    ("bytes in a project's JSON", 256 << 20, json_bytes),
+    ("tokens", 1_000_000, tokens),
     (
-        "simulated subjects, of 100 choices",
-        10_000,
-        lambda n: partial(cs.simulate_lotteries, cs.SimulationSettings(subjects=n, pairs=100), JOB),
+        "ORUM's alternatives, in 100s",
+        30,
+        lambda n: orum(menus(n, 100, 50).eval("rank=alternative")),
     ),
+    ("draws, for 2,000 subjects", 100_000, lambda draws: welfare(pairs(30, 2000), draws)),
+    ("draws of ORUM", 1_000_000, lambda draws: orum(budgets(100, 20, prob1=0.5), draws)),
+    (
+        "simulated lotteries",
+        10_000,
+        simulating(cs.simulate_lotteries, cs.SimulationSettings, pairs=100),
+    ),
+    ("simulated budgets", 50_000, simulating(cs.simulate_budgets, cs.BudgetSimulationSettings)),
+    ("simulated menus", 100_000, simulating(cs.simulate_menus, cs.MenuSimulationSettings)),
 )
 
 

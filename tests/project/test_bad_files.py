@@ -179,3 +179,8 @@ def test_saving_keeps_a_link_and_a_files_privacy(path):
     (link := path.with_name("link.choicescope")).symlink_to(path)
     open_project(link).save(link)
     assert link.is_symlink() and path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_result_too_large_for_memory_is_not_taken_for_damaged(path, monkeypatch):
+    monkeypatch.setattr(layout, "check_result", lambda result: bytes(2**62))
+    assert "not enough memory" in refusal(path)

@@ -197,7 +197,7 @@ class _Reading:
         item = AnalysisItem(name, entry, source, inputs, _part(stored, "note", str))
         try:
             item.outcome = self._outcome(stored["result"], item) if stored["result"] else None
-        except ProjectError:
+        except (ProjectError, MemoryError):  # the result is sound, and the next save would lose it
             raise
         except Exception as error:
             self._problems.append(
