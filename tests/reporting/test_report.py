@@ -97,6 +97,13 @@ def test_a_wide_table_loses_no_cell_and_a_cut_is_stated(read, suffix):
     assert "The first" not in read(result(tables=tables[:1]), suffix)
 
 
+def test_a_number_after_an_arabic_name_keeps_its_place(tmp_path):
+    made = result(findings=(Finding("It is 0.1 for مرحبا; 0.2 for others."),))
+    boxes = poppler("pdftotext", cs.save_report(made, tmp_path / "a.pdf"), "-bbox")
+    name, number = (re.search(rf'xMin="([\d.]+)"[^>]*>[^<]*{x}', boxes) for x in ("ح", r"0\.2"))
+    assert float(name[1]) < float(number[1])
+
+
 def test_nothing_runs_off_a_page(tmp_path):
     words = {"id": ["x" * 300, "A remark that is long. " * 30], "北京" * 80: [1e8, 2]}
     shown = figure(f.Line(X, X))

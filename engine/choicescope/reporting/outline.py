@@ -2,6 +2,7 @@
 
 import heapq
 import platform
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -24,6 +25,7 @@ NO_METHODS = (
     "This result has no methods paragraph. If it was saved by an earlier release, run the "
     "analysis again to get one."
 )
+_RIGHT_TO_LEFT_NAME = re.compile(r"[\u0590-\u08ff][ \d]*?(?=[;:,.)] | \(| = )")
 PROGRAMS = {"choicescope": "Choicescope", "python": "Python"}
 
 
@@ -101,10 +103,10 @@ def outline_chapter(chapter: Chapter, rows: Rows, prefix: str = "") -> dict[str,
         "subtitle": printable(" · ".join(filter(None, [chapter.name, data]))),
         "data": printable(result.data_name),
         "note": printable(chapter.note.strip()),
-        "sample": [printable(line) for line in result.sample],
+        "sample": [_sentence(line) for line in result.sample],
         "tables": [table for table in page["tables"] if not table["long"]],
         "appendix": [table for table in page["tables"] if table["long"]],
-        "methods": printable(methods.text) or NO_METHODS,
+        "methods": _sentence(methods.text) or NO_METHODS,
         "references": [reference_line(reference) for reference in methods.references],
         "bibtex": bibtex(methods.references),
         "settings": [
@@ -118,18 +120,23 @@ def outline_page(page: Page, rows: Rows, prefix: str = "") -> dict[str, Any]:
         return (f"{prefix}{number}" for number in count(1))
 
     return {
-        "findings": [{"text": printable(item.text), "doubt": item.doubt} for item in page.findings],
+        "findings": [{"text": _sentence(item.text), "doubt": item.doubt} for item in page.findings],
         "figures": list(map(_figure, page.figures, numbers())),
         "tables": [_table(*pair, rows) for pair in zip(page.tables, numbers(), strict=False)],
     }
+
+
+def _sentence(text: str) -> str:
+    """An unseen mark ends an Arabic or Hebrew name, or the next number would jump before it."""
+    return _RIGHT_TO_LEFT_NAME.sub("\\g<0>\u200e", printable(text))
 
 
 def _figure(figure: Figure, number: str) -> dict[str, Any]:
     return {
         "number": number,
         "title": printable(figure.title),
-        "caption": printable(figure.caption),
-        "doubts": [printable(doubt) for doubt in figure.doubts],
+        "caption": _sentence(figure.caption),
+        "doubts": [_sentence(doubt) for doubt in figure.doubts],
     }
 
 
@@ -153,7 +160,7 @@ def _table(table: Table, number: str, rows: Rows) -> dict[str, Any]:
         "columns": columns,
         "rows": printed.rows,
         "keys": _keys(printed.rows),
-        "notes": printed.notes,
+        "notes": [_sentence(note) for note in printed.notes],
         "length": length,
         "long": length > LONG_ABOVE,
         "cut": cut if length > shown else "",
