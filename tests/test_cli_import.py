@@ -120,7 +120,7 @@ def test_refusals(arguments, message, capsys):
 
 def test_the_manuals_recipe():
     page = (Path(__file__).parents[1] / "docs" / "recipes.md").read_text(encoding="utf-8")
-    recipe = Recipe.from_text(re.search(r"```json\n(.*?)```", page, re.S)[1])
+    recipe = Recipe.from_text(re.search(r"```json[^\n]*\n(.*?)```", page, re.S)[1])
     wide = pd.DataFrame(
         {"id": [1, 2], "finished": [1, 0], "stake": 10, "choice1": "A", "choice2": "="}
     )
