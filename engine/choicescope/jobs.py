@@ -2,11 +2,12 @@
 
 import hashlib
 import os
+import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from choicescope.errors import Cancelled, SettingsError
@@ -75,7 +76,8 @@ class Job:
         _keep_freed_memory()
         outcomes: list[Outcome] = []
         self._report(stage, 0.0)
-        with _one_blas_thread(), ThreadPoolExecutor(self.threads or os.cpu_count()) as pool:
+        one_blas_thread = _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+        with one_blas_thread, ThreadPoolExecutor(self.threads or os.cpu_count()) as pool:
             try:
                 for outcome in pool.map(checked, items):
                     outcomes.append(outcome)
@@ -90,6 +92,7 @@ class Job:
             self.on_progress(stage, share)
 
 
+@cache
 def _keep_freed_memory() -> None:
     """glibc returns freed arrays to the system until it has seen a larger one freed.
 
@@ -98,9 +101,9 @@ def _keep_freed_memory() -> None:
     bytes(30 << 20)
 
 
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    from threadpoolctl import threadpool_limits
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> Any:
+    """Finding the loaded BLAS is slow, and one arrives only with a new module."""
+    from threadpoolctl import ThreadpoolController
 
-    with threadpool_limits(limits=1, user_api="blas"):
-        yield
+    return ThreadpoolController()
