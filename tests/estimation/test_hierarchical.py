@@ -35,13 +35,13 @@ def fitted(subjects, pairs=20, model="eut", seed=4):
 
 
 class Quadrature:
-    """Expected utility on a grid of gamma and ln nu, whose cells widen toward the tails."""
+    """Expected utility on a fixed net of gamma and ln nu, which thins toward the tails."""
 
     def __init__(self, choices):
         self.plain = plain = PlainHierarchy(choices, 2)
-        even = np.reshape(np.meshgrid(*[np.linspace(-3.2, 3.2, 64)] * 2), (2, -1)).T
-        self.grid = [0.5, -3] + np.sinh(even) * [0.6, 1.2]
-        self.log_areas = np.log(np.cosh(even)).sum(axis=1)
+        even = qmc.Sobol(2, scramble=False).random_base2(12) + 2**-13
+        self.grid = [0.55, -3.1] + logit(even) * [0.3, 0.55]
+        self.log_areas = -np.log(even * (1 - even)).sum(axis=1)
         index = plain.index(self.grid)[0].T
         logs = plain.right @ log_expit(index) + (1 - plain.right) @ log_expit(-index)
         self.likelihoods = np.exp(logs)
@@ -84,7 +84,7 @@ def test_posteriors_of_few_subjects_allow_for_doubt_about_the_population():
     choices, _, found = fitted(12)
     brute, shares = Quadrature(choices), qmc.Sobol(5, seed=0).random_base2(12)
     # Populations are integrated out too: logistic in the means and log SDs, even in correlation.
-    ends = [0.6, -3.1, -0.6, -0.3] + logit(shares[:, :4]) * [0.14, 0.24, 0.22, 0.4]
+    ends = [0.7, -3, -0.55, -0.35] + logit(shares[:, :4]) * [0.24, 0.36, 0.24, 0.45]
     populations = np.column_stack([ends[:, :2], np.exp(ends[:, 2:]), 2 * shares[:, 4] - 1])
     volumes = ends[:, 2:].sum(axis=1) - np.log(shares * (1 - shares))[:, :4].sum(axis=1)
     mixed = 0
@@ -101,8 +101,7 @@ def test_posteriors_of_few_subjects_allow_for_doubt_about_the_population():
         own, mean = found.posteriors[name], mixed @ value
         sd = np.sqrt(mixed @ value**2 - mean**2)
         assert np.abs((own.mean - mean) / sd).max() < 0.15, name
-        if name != "awc":  # whose SD hangs on a far tail, where this reference is itself 4% unsure
-            assert (own.sd / sd).mean() == pytest.approx(1, abs=0.04), name
+        assert (own.sd / sd).mean() == pytest.approx(1, abs=0.04), name
     for name in values:
         own = found.posteriors[name]
         inside = (own.low.reshape(-1, 1) <= values[name]) & (

@@ -6,7 +6,7 @@ import pandas as pd
 from choicescope.analyses.hierarchical.settings import HierarchicalSettings
 from choicescope.analyses.hierarchical.tables import noise_meaning
 from choicescope.arrays import Floats
-from choicescope.estimation.population import NOISE, Trait, normal_of, traits_of
+from choicescope.estimation.population import Trait, normal_of, traits_of
 from choicescope.estimation.subjects import STATUS_LABELS
 from choicescope.results.figures import INK, MUTED, Axis, Bars, Figure, Line, Mark, Panel, Points
 from choicescope.welfare.posterior import Hierarchy
@@ -89,7 +89,8 @@ def trait_axis(trait: Trait, x: Floats) -> Axis:
     if trait.scale == "linear":
         return Axis(trait.symbol)
     rough = trait.value(np.linspace(x[0], x[-1], 11)[1::2])
-    values = np.unique([float(f"{value:.{1 if trait is NOISE else 2}g}") for value in rough])
+    coarse, fine = (np.unique([float(f"{x:.{digits}g}") for x in rough]) for digits in (1, 2))
+    values = coarse if len(coarse) == len(rough) else fine
     ticks = zip(trait.of(values), values, strict=True)
     scale = "log" if trait.scale == "log" else trait.formula
     shown = tuple((float(at), f"{value:g}") for at, value in ticks if x[0] <= at <= x[-1])
