@@ -103,6 +103,20 @@ def main(home):
                     cpu = clock.most_cpu = max(cpu, clock.most_cpu)
                 clock.report(f"    move {key} (median)", statistics.median(times))
 
+    def browse(what, view):
+        def each(doing, act, values):
+            clock.restart()
+            for value in values:
+                act(value)
+                clock.until(lambda: True)
+            clock.report(f"{what}: {doing} (mean)", (clock.last - clock.start) / len(values))
+
+        bar = view.verticalScrollBar()
+        each("scroll", bar.setValue, range(0, bar.maximum(), 120))
+        table = max(view.tables.values(), key=lambda table: table.model.rowCount())
+        view.ensureWidgetVisible(table)
+        each("sort", table.model.sort, range(table.model.columnCount()))
+
     clock.restart()
     clock.until(lambda: "pyqtgraph" in sys.modules)
     clock.report("Warming up", clock.until(lambda: not controller.tasks.busy))
@@ -130,7 +144,15 @@ def main(home):
     clock.until(idle)
     page().use.click()
     watch("5,000 subjects", draws=20)
+    browse("5,000 subjects", page().overview)
     move_controls("5,000 subjects")
+    analysis = window.item
+    clock.restart()
+    window.tree.choose(analysis.source)
+    shown = clock.until(lambda: not controller.tasks.busy and page().page.settled)
+    clock.report("5,000 subjects: the data's page", shown)
+    browse("Their 300,000 rows", page().page)
+    window.tree.choose(analysis)
 
     autosave, path = window.files.autosave, controller.project.save(home / "study")
     controller.edited.emit()
