@@ -2,8 +2,10 @@
 
 A lap is 250 steps. After each the project is closed, and what is still in memory is counted. The
 window itself may be closed only in the last quarter, since a new one would hide a leak.
+Linux only.
 """
 
+import ctypes
 import faulthandler
 import os
 import sys
@@ -45,13 +47,25 @@ def load_small(entry):
 
 
 def reset_to_small(project, item, settings=None, **more):
-    reset_settings(project, item, smaller_counts(settings or type(item.inputs.settings)()), **more)
+    settings = smaller_counts(settings or type(item.inputs.settings)())
+    lists = [x.name for x in settings.declared() if x.is_sequence and not x.is_range]
+    cut = {name: getattr(settings, name)[:1] for name in lists if item.entry.plans}
+    reset_settings(project, item, replace(settings, **cut), **more)
+
+
+class Heap(ctypes.Structure):
+    """glibc's mallinfo2, in which 4 and 7 count the bytes in use."""
+
+    _fields_ = (("counts", ctypes.c_size_t * 10),)
 
 
 def megabytes():
-    """Resident now, on Linux."""
-    pages = Path("/proc/self/statm")
-    return int(pages.read_text().split()[1]) * 4096 >> 20 if pages.exists() else "?"
+    """On Linux. What is resident includes what has been freed, and is kept for use again."""
+    resident = int(Path("/proc/self/statm").read_text().split()[1]) * 4096
+    ask = ctypes.CDLL(None).mallinfo2
+    ask.restype = Heap
+    counts = ask().counts
+    return f"{counts[4] + counts[7] >> 20} MB allocated, {resident >> 20} MB resident"
 
 
 def main(folder, seed=1, laps=16):
@@ -78,7 +92,7 @@ def main(folder, seed=1, laps=16):
                 traceback.print_exc()
                 failures += 1
             counts = ", ".join(f"{count:,} {what}" for what, count in walk.clear().items())
-            print(f"lap {lap}: {counts}, {megabytes()} MB, {time.process_time():.0f} s", flush=True)
+            print(f"lap {lap}: {counts}, {megabytes()}, {time.process_time():.0f} s", flush=True)
         print(dict(walk.done.most_common()), f"\n{failures} laps ended in a fault")
     return failures
 
