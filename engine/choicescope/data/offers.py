@@ -48,7 +48,8 @@ def _references(prizes: Floats, chances: Floats, starts: Ints, sizes: Ints) -> I
     lowest = np.minimum.reduceat(prizes[:, 0], starts).repeat(sizes)
     risk = (prizes[:, 0] == lowest) * (1 - chances[:, 1:2].sum(axis=1))
     from_middle = np.abs(np.arange(len(prizes)) - (starts + sizes // 2).repeat(sizes))
-    return np.lexsort((from_middle, risk, starts.repeat(sizes)))[starts]
+    order: Ints = np.lexsort((from_middle, risk, starts.repeat(sizes)))
+    return order[starts]
 
 
 def discrete_offers(choices: DiscreteChoices, rows: Ints) -> Offers:
