@@ -236,6 +236,7 @@ def test_the_table_sets_models_side_by_side(treated):
         ]
         np.testing.assert_array_equal(own, rows[["estimate", "se", "p_value"]])
     assert "In model (5), γ, ln a and ln μ are linear in treatment." in result.methods.text
+    assert "can pool into slight probability weighting" in repr(result)
     assert [figure.name for figure in result.figures] == ["coefficients", "fit", "functions"]
 
 

@@ -72,8 +72,7 @@ def rejected(p_value):
     return np.nan if np.isnan(p_value) else p_value < 0.05
 
 
-if __name__ == "__main__":
-    samples, random = int(sys.argv[1]) if sys.argv[1:] else 1000, np.random.default_rng(1)
+def treatments(samples, random):
     gamma = cs.estimate_pooled(population(random, 100_000, 100_000, 0, 0)).table("estimates")
     gamma = gamma["estimate"][0]
     print(f"Corrected / Stata's. Covers gamma = {gamma:.3f} | rejects: on gamma | jointly")
@@ -96,16 +95,28 @@ if __name__ == "__main__":
         ]
         report(f"{subjects} in {clusters} clusters, {share:.0%} treated, effect {effect}", found)
 
-    print("RDU against EUT | rejects")
+
+def weighting(samples, random):
+    """Subjects who all follow EUT, but differ, pool into a model with slight weighting."""
     settings = cs.PooledSettings(model="rdu", weighting="prelec1")
+    everyone = population(random, 100_000, 100_000, 0, 0)
+    pooled = cs.estimate_pooled(everyone, settings).table("estimates")["estimate"][1]
+    settings = replace(settings, tests=f"prelec_a = {pooled}")
+    print(f"Rejects: Prelec's a = 1 | a = {pooled:.3f}, the pooled value under EUT")
     for subjects, curvature in ((10, 1.0), (200, 1.0), (30, 0.8)):
         found = [
             [
-                (rejected(tests[0]["p_value"]),)
+                [rejected(test["p_value"]) for test in tests]
                 for _, tests in both_ways(
                     population(random, subjects, subjects, 0, 0, curvature), settings
                 )
             ]
-            for _ in range(samples // 2)
+            for _ in range(samples)
         ]
-        report(f"{subjects} subjects, Prelec's a = {curvature}", found)
+        report(f"{subjects} subjects, each with a = {curvature}", found)
+
+
+if __name__ == "__main__":
+    samples = int(sys.argv[1]) if sys.argv[1:] else 600
+    treatments(samples, np.random.default_rng(1))
+    weighting(samples // 2, np.random.default_rng(2))

@@ -135,4 +135,4 @@ class Sandwich:
         for row in range(count):  # the sum over all g and h, without a G by G array
             products = (m[:, :, row].mT @ rows).reshape(tests, size, count, size)
             total += (products * (products + products.swapaxes(1, 3))).sum(axis=(1, 2, 3))
-        return count * (count + 1) / total
+        return np.asarray(count * (count + 1) / total)

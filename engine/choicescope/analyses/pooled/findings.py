@@ -142,6 +142,11 @@ def doubts(
         )
     if untested := [*dict.fromkeys(f"“{x['hypothesis']}”" for x in tests if x["note"] == TOO_FEW)]:
         yield f"Too few clusters to test {listed(untested)}."
+    if any(row["test"] == "weighting" and row["p_value"] < LEVEL for row in tests):
+        yield (
+            "Subjects who all follow EUT, but differ in risk aversion or noise, can pool into "
+            "slight probability weighting. To test each subject, use Compare choice models."
+        )
     yield from dict.fromkeys(_units(x, settings) for x in columns if x.shown and mixes_units(x))
 
 
