@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
@@ -20,7 +20,17 @@ from choicescope.wording import listed
 from choicescope_desktop.controller import Controller
 from choicescope_desktop.importer import TABLES
 from choicescope_desktop.live import Live
-from choicescope_desktop.widgets import Choice, Scroller, button, column, label, row, say, tip
+from choicescope_desktop.widgets import (
+    Choice,
+    Scroller,
+    button,
+    column,
+    delay,
+    label,
+    row,
+    say,
+    tip,
+)
 
 AT_A_TIME = 3  # fields made before the event loop has its turn
 
@@ -129,7 +139,7 @@ class SettingsForm(QWidget):
         layout.addLayout(foot)
         self.note.installEventFilter(self)
         self._steps = self._add_fields()
-        self._timer = QTimer(self, singleShot=True, interval=1)
+        self._timer = delay(self, 1)
         self._timer.timeout.connect(self._grow)
         self._grow()
 
@@ -145,7 +155,6 @@ class SettingsForm(QWidget):
 
     def _add_fields(self) -> Iterator[None]:
         controller, live = self._controller, self._live
-        last: QWidget = self.more  # in the order of Tab, which is otherwise that of making
         for place, declared in enumerate(sorted(live.declared.values(), key=lambda d: d.rare)):
             field = self.fields[declared.name] = Field(declared)
             field.edited.connect(partial(controller.edit, live, declared.name))
@@ -153,14 +162,6 @@ class SettingsForm(QWidget):
             field.file_wanted.connect(partial(self._choose_file, declared))
             field.editor.installEventFilter(self)
             self._column.insertWidget(1 + place + declared.rare, field)
-            if declared.rare:
-                self.setTabOrder(last, field.editor)
-                last = field.editor
-            else:
-                self.setTabOrder(self.more, field.editor)
-                self.setTabOrder(field.editor, self.more)
-            if declared.table:
-                self.setTabOrder(field.editor, field.from_file)
             if not place:
                 self.setFocusProxy(field.editor)
             if place % AT_A_TIME == 0:

@@ -124,7 +124,6 @@ class StartPage(Scroller):
         middle.addLayout(simulators)
         middle.addStretch(3)
         self.setFocusProxy(own)
-        self._before_recent = saved
         files.recent_changed.connect(self._list_recent)
         self._list_recent()
 
@@ -141,7 +140,6 @@ class StartPage(Scroller):
             link = button(literal(name), partial(self._files.open_project, path), "link")
             link.setToolTip(tip(str(path)))
             self._recent_row.insertWidget(place, link)
-            self.setTabOrder([self._before_recent, *self.recent][-1], link)
             self.recent.append(link)
         self._recent_title.setVisible(bool(self.recent))
 

@@ -81,6 +81,11 @@ def test_settings_past_a_limit_are_refused_when_made(wrong):
         cs.PlanSettings(**wrong)
 
 
+def test_a_hierarchical_study_too_large_for_memory_is_refused():
+    with pytest.raises(SettingsError, match="at most 500"):
+        cs.plan_study(replace(QUICK, choices=(1000,), hierarchical=501))
+
+
 def test_tidy_data_give_one_subjects_battery_and_nothing_of_the_people():
     choices = draw_sample(cs.SimulationSettings(subjects=3, pairs=12), cs.Job())[0]
     frame = choices.to_frame().assign(name="Ada").iloc[1:]

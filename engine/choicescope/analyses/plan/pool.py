@@ -15,7 +15,7 @@ from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.arrays import Floats
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.data.pairs import group_subjects
-from choicescope.errors import DataError
+from choicescope.errors import DataError, SettingsError
 from choicescope.estimation.identification import require_identified
 from choicescope.estimation.subjects import fit_group
 from choicescope.importing.sources import design_path
@@ -26,6 +26,7 @@ from choicescope.welfare.posterior import fit_hierarchy
 
 BLOCK = 250  # the most subjects in a task
 MOST_OUTCOMES = 20  # of a lottery
+MOST_PRIZES = 4_000_000  # in the data of subjects who are fitted together
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +95,11 @@ def lay_out(settings: PlanSettings) -> Study:
     counts = tuple(sorted({*settings.choices, *[len(pairs.right)] * own}))
     settings.check_work(counts)
     designs = {count: whole.spread(count) for count in counts}
+    if settings.hierarchical > (most := MOST_PRIZES // designs[counts[-1]].prizes.size):
+        raise SettingsError(
+            f"With {counts[-1]:,} choices from this battery, Subjects in the hierarchical fit "
+            f"(hierarchical) must be at most {most:,}."
+        )
     few = {f"{count} choices are too few (choices). ": x for count, x in designs.items()}
     for opening, design in ({"": whole} | few).items():
         try:

@@ -7,7 +7,7 @@ nearly Welch's test of those influences. So no simulated study needs a fit.
 
 import numpy as np
 
-from choicescope.analyses.plan.pool import Study
+from choicescope.analyses.plan.pool import MOST_PRIZES, Study
 from choicescope.analyses.plan.replicating import task_job
 from choicescope.arrays import Floats
 from choicescope.estimation.cells import Answers, Cells
@@ -16,7 +16,7 @@ from choicescope.estimation.hills import Hills
 from choicescope.estimation.pooled import fit_pooled
 from choicescope.jobs import Job
 
-MOST_PRIZES = 4_000_000  # in an arm's data
+# The share with gamma of 1 or more, where prizes of 0 keep the estimate below 1.
 # Against that limit a small arm's estimate is far from linear, and often has no error at all.
 MOST_AT_LIMIT = 0.2
 
@@ -24,7 +24,7 @@ MOST_AT_LIMIT = 0.2
 def contributions(study: Study, choices: int, treated: bool, job: Job) -> Floats | str:
     """A value a subject, whose mean is the arm's pooled gamma. Or why there are none."""
     design, model = study.designs[choices], study.analysis.choice_model()
-    count = min(study.settings.pool, max(100, MOST_PRIZES // design.prizes.size))
+    count = min(study.settings.pool, MOST_PRIZES // design.prizes.size)
     made, truth = study.draw(choices, treated, count, job.random("pooled"))
     if design.battery.safer.any() and (truth["gamma"] >= 1).mean() > MOST_AT_LIMIT:
         return (
