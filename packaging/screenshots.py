@@ -41,7 +41,7 @@ def save(widget: QWidget, path: Path) -> None:
     widget.grab().save(str(path))
     with Image.open(path) as image:
         framed = ImageOps.expand(image.convert("RGB"), 1, theme.LIGHT.muted)
-        small = framed.quantize(256, Image.Quantize.MAXCOVERAGE)
+        small = framed.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3)
     small.save(path, optimize=True)
     print(f"{path}: {path.stat().st_size // 1000} kB")
 
