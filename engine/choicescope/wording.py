@@ -1,7 +1,12 @@
 """Numbers and lists as they read in a sentence."""
 
 import math
+import re
 from collections.abc import Sequence
+
+_RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+_NAME_BEGINS_LINE = re.compile(rf"(?m)^(?=(?:[^\w\n\u200e]|[\d_])*{_RIGHT_TO_LEFT})")
+_NAME_ENDS = re.compile(rf"{_RIGHT_TO_LEFT}[ \d]*?(?=[;:,.)\]”'\"]+(?:\s|$)| [^\w\s\u200e])")
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -29,3 +34,13 @@ def listed(names: Sequence[str], most: int = 6) -> str:
     rest = len(names) - most  # one more name is as short as its count
     shown = [*names[:most], f"{rest:,} more"] if rest > 1 else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def in_order(text: str) -> str:
+    """English that has Arabic or Hebrew names in it, with unseen marks that keep its order.
+
+    Else a number after such a name jumps before it, and a line that starts with one is reversed.
+    """
+    if text.isascii():
+        return text
+    return _NAME_BEGINS_LINE.sub("\u200e", _NAME_ENDS.sub("\\g<0>\u200e", text))
