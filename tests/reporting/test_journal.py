@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from choicescope.reporting.journal import Cell, set_table
+from choicescope.reporting.journal import Cell, set_table, starred
 from choicescope.results import Column, Table
 from reporting.table_samples import models, texts
 
@@ -44,6 +44,10 @@ def test_a_star_needs_a_p_value_below_its_level():
         (-1e-5, 0.5, "0.000", "(0.500)"),
         (2e-7, 1e-7, "2.00e-07", "(1.00e-07)"),
         (0.5, 1e-12, "0.500", "(1.0e-12)"),
+        (2e-4, 1e-12, "0.000200", "(1.0e-12)"),
+        (2e-4, 1e-9, "0.0002000000", "(0.0000000010)"),
+        (1.23456e-5, 3e-9, "1.23456e-05", "(3.00e-09)"),
+        (0.62, 1500, "0.62", "(1,500)"),
         (0.5, np.inf, "0.500", "(∞)"),
         (-np.inf, np.nan, "−∞", ""),
         (np.nan, 1, "", ""),
@@ -59,6 +63,25 @@ def test_what_is_printed_is_the_estimate_to_a_twentieth_of_its_error(estimate, e
     b, se = (float(x.strip("()").replace(",", "").replace("−", "-")) for x in printed[::2])
     assert abs(b - estimate) <= max(error / 20, abs(estimate) / 190)
     assert se == pytest.approx(error, rel=0.051)
+
+
+@given(st.floats(-20, 20), st.floats(-20, 0))
+def test_an_estimate_above_its_error_keeps_two_digits_at_any_size(power, smaller):
+    estimate, error = -(10**power), 10 ** (power + smaller)
+    printed = cell(estimate, error)
+    b, se = (float(x.strip("()").replace(",", "").replace("−", "-")) for x in printed[::2])
+    assert (b / estimate, se / error) == pytest.approx((1, 1), rel=0.051)
+
+
+def test_without_stars_p_values_keep_their_columns():
+    printed = set_table(starred(models(1), False))
+    assert printed.rows[2][1:] == (Cell("12.35", "", "(6.90)"), Cell("0.074"))
+    assert printed.notes == ("Clustered.", "Standard errors in parentheses.")
+
+
+def test_users_own_numbers_read_as_typed():
+    printed = set_table(Table("t", "T", pd.DataFrame({"x": [123456789012.0, -0.0, -0.1]})))
+    assert [row[0].text for row in printed.rows] == ["123456789012", "0", "−0.1"]
 
 
 def test_a_part_of_a_table_folds_only_what_it_has():

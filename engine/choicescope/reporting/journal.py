@@ -3,13 +3,13 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from choicescope.results import Table
+from choicescope.results import Page, Table
 from choicescope.wording import number
 
 LEVELS = (0.1, 0.05, 0.01)  # a star for each that the p-value is below
@@ -18,6 +18,8 @@ ERRORS_NOTE = "Standard errors in parentheses."
 
 # What neither XML nor TeX can hold, and what no font draws. Tabs and line feeds are allowed.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+Shown = TypeVar("Shown", bound=Page | Table)
 
 
 class Cell(NamedTuple):
@@ -64,6 +66,16 @@ def set_table(table: Table) -> Printed:
     )
 
 
+def starred(source: Shown, stars: bool) -> Shown:
+    """Without `stars`, p-values are not folded into their estimates, and keep their own columns."""
+    if stars:
+        return source
+    if isinstance(source, Table):
+        columns = {name: replace(column, p_value="") for name, column in source.columns.items()}
+        return replace(source, columns=columns)
+    return replace(source, tables=tuple(starred(table, stars) for table in source.tables))
+
+
 def printable(text: str) -> str:
     r"""The text, with each control character spelt out as Python spells it: \x07."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
@@ -81,7 +93,10 @@ def _cells(table: Table, name: str) -> Iterator[Cell]:
     # Numbers with no declared digits are the user's own, and read as they were typed.
     typed = values.dtype == np.float64 and name not in table.columns
     for value in values.array:
-        text = f"{value:.10g}" if typed and math.isfinite(value) else column.show(value)
+        if typed and math.isfinite(value):
+            text = f"{value:z.{15 if value.is_integer() else 10}g}"
+        else:
+            text = column.show(value)
         yield Cell(_signed(text) if numeric else printable(text))
 
 
@@ -111,14 +126,18 @@ def _rounded(estimate: float, error: float, digits: int) -> tuple[str, str]:
         return f"{estimate:z,.0f}", ""
     known = 0 < error < math.inf
     size = max(abs(estimate), error if known else 0)
-    if not 1e-4 <= size < 1e9:
+    if not 0 < size < math.inf:
         return number(estimate, digits), number(error, digits)
-    decimals = max(digits - max(_exponent(size), 0), 0 if known else 1)
     finest = 1 - _exponent(error if known else size)
-    if finest > decimals + 4:  # an error so small would bury the estimate in digits
-        return f"{estimate:z,.{decimals}f}", number(error, 2)
-    decimals = max(decimals, finest)
+    needed = finest + 1 + _exponent(size)  # significant digits, to reach the error's second
+    if needed > digits + 5:  # an error so small would bury the estimate in digits
+        return number(estimate, digits), number(error, 2)
+    if not 1e-4 <= size < 1e9:
+        return number(estimate, max(digits, needed)), number(error, digits)
+    decimals = max(digits - max(_exponent(size), 0), finest, 0 if known else 1)
     beneath = f"{error:,.{decimals}f}" if math.isfinite(error) else number(error)
+    if estimate:  # which an error in the thousands must not round to 0 or 1
+        decimals = max(decimals, min(digits, 1 - _exponent(abs(estimate))))
     return f"{estimate:z,.{decimals}f}", beneath
 
 

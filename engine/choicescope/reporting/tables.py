@@ -13,6 +13,7 @@ import pandas as pd
 
 from choicescope.errors import OutputError
 from choicescope.reporting.files import replacing
+from choicescope.reporting.journal import starred
 from choicescope.results import Page, Table
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -36,12 +37,17 @@ TABLE_FORMATS = {
 
 
 def save_table(
-    source: Page | Table | pd.DataFrame, path: str | os.PathLike[str], name: str | None = None
+    source: Page | Table | pd.DataFrame,
+    path: str | os.PathLike[str],
+    name: str | None = None,
+    *,
+    stars: bool = True,
 ) -> Path:
     """Write a table in the format that the path ends in: csv, xlsx, dta, tex or docx.
 
     Of a result, `name` says which table: `save_table(result, "costs.tex", "welfare")`. Without
     it, an Excel, LaTeX or Word file gets them all. A file of that name is replaced.
+    Without `stars`, LaTeX and Word print p-values in their place.
     """
     path = Path(path)
     suffix = path.suffix[1:].lower()
@@ -52,7 +58,8 @@ def save_table(
             + " The path comes before the table's name."
             * ("." in str(name))
         )
-    kind, tables = TABLE_FORMATS[suffix], _chosen(source, name, path)
+    kind = TABLE_FORMATS[suffix]
+    tables = [starred(table, stars) for table in _chosen(source, name, path)]
     if len(tables) > 1 and not kind.several:
         names = ", ".join(table.name for table in tables)
         raise OutputError(f"A {kind.title} file holds one table. Name one of: {names}.")
