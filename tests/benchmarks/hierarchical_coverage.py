@@ -82,7 +82,7 @@ def one_sample(settings, pairs, moments, shape, subjects, random):
 
 
 if __name__ == "__main__":
-    model, samples, seed = *sys.argv[1:], *["eut", "4", "41"][len(sys.argv) - 1 :]
+    model, samples, seed = *sys.argv[1:], *["eut", "4", "42"][len(sys.argv) - 1 :]
     settings = cs.HierarchicalSettings(model=model, alphas=0.95)
     print("population | pairs | RMSE ratio AWC / RWC | coverage AWC / RWC | means and SDs held")
     for name, pairs, moments, shape, subjects in CASES:

@@ -1,5 +1,7 @@
 """The population and the posteriors against brute-force quadrature, and their parts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
@@ -158,3 +160,22 @@ def test_a_fit_that_has_not_settled_is_refused(monkeypatch, module, limit, words
     monkeypatch.setattr(module, "MOST_POINTS", limit)
     with pytest.raises(DataError, match=f"{words} still moved"):
         fitted(10)
+
+
+def test_a_climb_that_exploits_gaps_between_points_is_undone(monkeypatch):
+    """The first climb is made to land far off, as if few points had promised a gain there."""
+    groups = group_subjects(draw_sample(cs.SimulationSettings(40, 20), cs.Job(4))[0])
+    honest = hierarchical.fit_population(named_model("eut"), groups, 0, cs.Job())
+    climb, starts = hierarchical._climb, []
+
+    def fooled(*arguments):
+        top = climb(*arguments)
+        starts.append(top.start)
+        far = top.description + np.array([0, 2, -1, -1, 3])
+        return top if len(starts) > 1 else replace(top, description=far, peak=False)
+
+    monkeypatch.setattr(hierarchical, "_climb", fooled)
+    found = hierarchical.fit_population(named_model("eut"), groups, 0, cs.Job())
+    assert (starts[2] == starts[0]).all()
+    errors = np.sqrt(np.diag(honest.covariance))
+    assert np.abs((found.description - honest.description) / errors).max() < 0.3

@@ -33,6 +33,7 @@ MOST_ROUNDS = 40
 MOST_POINTS = 8_000_000
 MOST_WEIGHTS = 30_000_000  # past this, fewer choosers share each cloud
 LARGEST_BATCH = 64
+SLACK = 8.0  # by how much fresh points may lower a log-likelihood without raising doubts
 STAGE = "Fitting the population"
 
 
@@ -64,6 +65,7 @@ def fit_population(model: Model, groups: Sequence[Group], wealth: float, job: Jo
     description = first_guess(traits)
     batches, chooser = _batches(model, groups, wealth, description)
     choosers, doublings, placed, rounds = int(chooser.max()) + 1, 0, False, 0
+    trust, last, last_batches = 1.0, None, batches
     while rounds < MOST_ROUNDS:
         rounds += 1
         most = int(np.clip(MOST_WEIGHTS / (choosers * 32 << doublings), 1, LARGEST_BATCH))
@@ -75,9 +77,17 @@ def fit_population(model: Model, groups: Sequence[Group], wealth: float, job: Jo
         clouds: list[Cloud] = []  # the last round's go before the next are made
         spread = partial(_scatter, model, description, counts, job, rounds)
         clouds = job.map(spread, batches, STAGE)
-        before = description
         # As a task, so that BLAS keeps to one thread.
-        [top] = job.map(partial(_climb, traits, clouds, job), [description], STAGE)
+        [top] = job.map(partial(_climb, traits, clouds, trust, job), [description], STAGE)
+        # A climb can exploit the gaps between too few points. Fresh ones then do not bear it out.
+        if last and not last.peak and top.start_height < last.height - SLACK:
+            trust, doublings = max(trust / 2, 1 / 8), doublings + 1
+            if top.start_height < last.start_height:
+                description, batches, last = last.start, last_batches, None
+                continue
+        elif last:
+            trust = min(1.5 * trust, 1.0)
+        before, last, last_batches = description, top, batches
         description = top.description
         learnt = job.map(partial(_learn, description), clouds, STAGE)
         batches = [batch for batch, _ in learnt]
@@ -130,10 +140,15 @@ class _Top:
     description: Floats
     covariance: Floats
     loglik: float
+    height: float  # with the prior
+    start: Floats
+    start_height: float
     peak: bool  # a maximum, and not the edge of where the points can be trusted
 
 
-def _climb(traits: tuple[Trait, ...], clouds: list[Cloud], job: Job, start: Floats) -> _Top:
+def _climb(
+    traits: tuple[Trait, ...], clouds: list[Cloud], trust: float, job: Job, start: Floats
+) -> _Top:
     def parts(descriptions: Floats) -> Floats:
         prior = log_prior(descriptions, traits)[..., None]
         return np.concatenate([coefficients(*normal_of(descriptions)), prior], axis=-1)
@@ -149,14 +164,16 @@ def _climb(traits: tuple[Trait, ...], clouds: list[Cloud], job: Job, start: Floa
 
     def objective(trial: Floats, _: Ints) -> tuple[Floats, Floats, Floats]:
         loglik, prior, gradient, strengths, directions = examine(trial[:, 0])
+        heights.append(loglik + prior)
         information = (directions * np.abs(strengths)) @ directions.T
         return np.array([loglik + prior]), gradient[:, None].copy(), information[:, :, None].copy()
 
     size = len(traits)
+    heights: list[float] = []
     reach = np.full(len(start), 0.6)
     reach[:size] = 1.5 * np.exp(start[size : 2 * size])
-    reach[2 * size :] *= np.hypot(1, start[2 * size :])
-    low, high = (start - reach)[:, None], (start + reach)[:, None]
+    reach[2 * size :] /= 2
+    low, high = (start - trust * reach)[:, None], (start + trust * reach)[:, None]
     found = maximise(objective, start[:, None], low, high, tolerance=1e-4, most_steps=30)
     loglik, _, _, strengths, directions = examine(found.point[:, 0])
     description, inside = found.point[:, 0], ((low < found.point) & (found.point < high))[:, 0]
@@ -165,7 +182,7 @@ def _climb(traits: tuple[Trait, ...], clouds: list[Cloud], job: Job, start: Floa
     description[held] = np.maximum(description[held], start[held])
     covariance = (directions / np.maximum(np.abs(strengths), 1e-9)) @ directions.T
     peak = bool(found.converged[0] and inside.all() and strengths[0] > 0)
-    return _Top(description, covariance, loglik, peak)
+    return _Top(description, covariance, loglik, max(heights), start, heights[0], peak)
 
 
 def derivatives(function: Callable[[Floats], Floats], at: Floats) -> tuple[Floats, Floats, Floats]:
