@@ -217,7 +217,29 @@ def test_perfect_and_absent_subjects_are_counted():
     text = cs.analyse_welfare(replace(choices, right=right), settings).methods.text
     assert "1 subject whose choices are predicted perfectly" in text
     assert "We left out 1 subject with no estimate." in text
-    assert "For 1 subject with μ = 0, it is a percentile interval." in text
+    assert "For 1 subject with μ = 0, it is a percentile interval, widened" in text
+    assert "Where a fit has no noise at all, the interval starts at 0." in text
+
+
+def test_the_limit_at_zero_prizes_is_told_where_it_is_taken():
+    def told(choices, **values):
+        settings = cs.WelfareSettings(bootstrap=0, **values)
+        return "minus infinity" in cs.analyse_welfare(choices, settings).methods.text
+
+    zeros = data("few")
+    usual = replace(zeros, prizes=zeros.prizes + 1)
+    assert told(zeros) and told(data("odds")) and not told(usual)
+    for values in ({"wealth": 1}, {"utility": "cara"}, {"gamma_range": (-1, 0.9)}):
+        assert not told(zeros, **values)
+
+
+@pytest.mark.parametrize(("noise", "added"), [("fechner", False), ("luce", True)])
+def test_wealth_is_said_to_be_added_only_where_it_moves_the_estimates(noise, added):
+    poor, rich = (
+        run("welfare", "few", bootstrap=0, utility="cara", noise=noise, wealth=x) for x in (0, 500)
+    )
+    assert ("is added" in rich.methods.text) == added
+    assert poor.table("subjects").equals(rich.table("subjects")) != added
 
 
 @pytest.mark.parametrize("source", ["risk", "altruism", "line", "subsets", "pairs", "gambles"])
@@ -253,6 +275,18 @@ def test_a_verdict_says_when_trembles_could_not_be_fitted():
     assert "The fit and its test allow no trembles, as with them" in result.methods.text
     unasked = cs.analyse_orum(frame, cs.OrumSettings(draws=39, trembles=False))
     assert "trembles" not in unasked.findings[0].text
+
+
+@pytest.mark.parametrize(("tokens", "asked"), [(0, True), (20, True), (20, False)])
+def test_the_paragraph_and_the_caption_agree_with_the_fit_on_trembles(tokens, asked):
+    settings = BudgetSimulationSettings("risk", 12, tokens=tokens, trembles=0.2 * bool(tokens))
+    choices = draw_budgets(settings, cs.Job())
+    result = cs.analyse_orum(choices, cs.OrumSettings(draws=0, trembles=asked))
+    fitted = "tremble" in set(result.table("estimates")["parameter"])
+    assert fitted == (asked and bool(tokens))
+    assert ("trembles" in next(x.caption for x in result.figures if x.name == "fit")) == fitted
+    assert ("allows no trembles" in result.methods.text) != fitted
+    assert ("they need tokens" in result.methods.text) == (not tokens)
 
 
 def test_regressions_stand_side_by_side_as_journals_print_them():

@@ -88,7 +88,12 @@ def _sentences(
             "The reference point is zero, gains and losses share their curvature and weighting, "
             "and the utility of a loss is multiplied by λ.",
         )
-    if settings.wealth:
+    model = settings.choice_model()
+    if settings.wealth and model.utility.shift_free and not model.noise.needs_positive:
+        say(
+            "wealth", "Background wealth changes no preference under this utility, and is left out."
+        )
+    elif settings.wealth:
         say("wealth", f"Background wealth of {exact(settings.wealth)} is added to every prize.")
 
     noise = sourced(settings.noise, f"{NOISES[settings.noise][0]} noise")
@@ -99,7 +104,6 @@ def _sentences(
         source = text.cite(works.HARLESS_CAMERER_1994)
         say("tremble", f"With probability ω a choice is instead made at random {source}.")
 
-    model = settings.choice_model()
     fixed = [f"{item.symbol} = {exact(item.low)}" for item in model.parameters if not item.free]
     if model.fixed_mu is not None:
         fixed.append(f"μ = {exact(model.fixed_mu)}")

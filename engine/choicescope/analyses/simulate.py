@@ -114,9 +114,10 @@ def simulate_lotteries(
 
 def _methods(settings: SimulationSettings, seed: int) -> Methods:
     text = Paragraph()
+    among = "on an evenly spaced part of" if settings.pairs < 60 else "spread evenly over"
     text.say(
         f"We simulated {counted(settings.subjects, 'subject')}, each making "
-        f"{counted(settings.pairs, 'choice')} spread evenly over the 60 lottery pairs of "
+        f"{counted(settings.pairs, 'choice')} {among} the 60 lottery pairs of "
         f"{text.by(ALEKSEEV_2019)}, in DKK. Ten of those pairs are reconstructed from the "
         "design's pattern.",
         model_methods(ModelSettings(settings.model), ranges=False),

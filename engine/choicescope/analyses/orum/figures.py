@@ -277,7 +277,11 @@ def _fit(study: Study) -> Figure | None:
         merged_types(sample, alpha, x),
         Line(x, shape.cdf((x - tau) / sigma), colour=1, dashed=True, label=f"Fitted {shape.name}"),
     )
-    left = "takes them as exact" if isinstance(sample.domain, BudgetDomain) else "ignores trembles"
+    left = (
+        "takes them as exact" if isinstance(sample.domain, BudgetDomain) else "allows for corners"
+    )
+    trembles = "tremble" in study.fit.estimates
+    allowed = "rounding and trembles" if trembles else "any rounding"
     against = (
         Line(GRID, study.goodness.observed, label="Data"),
         Line(GRID, GRID, colour=1, dashed=True, label="A perfect fit"),
@@ -291,8 +295,7 @@ def _fit(study: Study) -> Figure | None:
         ),
     )
     caption = (
-        "Steps 6, 9 and 10, for the choices that the fit uses. The left panel "
-        f"{left}. "
-        "The right allows for rounding and trembles, and the tests of fit measure its gap."
+        f"Steps 6, 9 and 10, for the choices that the fit uses. The left panel {left}. "
+        f"The right allows for {allowed}, and the tests of fit measure its gap."
     )
     return Figure("fit", f"The {shape.name} fit", panels, caption)

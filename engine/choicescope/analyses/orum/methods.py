@@ -176,6 +176,8 @@ def _fit(study: Study) -> list[str]:
         said.append("An estimated share of choices are trembles, uniform over their menu.")
     elif "trembles" in study.skipped:
         said.append(f"The fit and its test allow no trembles, as {_why(study, 'trembles')}.")
+    elif study.plan.trembles:
+        said.append("The fit allows no trembles, as they need tokens and these menus have none.")
     else:
         said.append("The fit allows no trembles.")
     if fit.excluded:

@@ -1,5 +1,6 @@
 """The welfare analysis's methods paragraph, in parts that its relatives share."""
 
+import numpy as np
 import pandas as pd
 
 from choicescope.analyses.model_methods import model_methods
@@ -57,11 +58,26 @@ def answers(choices: Choices, settings: WelfareSettings, subjects: pd.DataFrame)
             f"A budget's alternatives are the splits of {', or else of '.join(grids)}, and a "
             "choice counts as the nearest split."
         )
+    if _takes_limit(choices, settings):
+        said.append(
+            "From γ = 1 up we take u(0) to be minus infinity, so that an alternative that can pay "
+            "nothing has a certainty equivalent of 0."
+        )
     if subjects["indifferent"].any():
         said.append("An indifferent answer counts half to each lottery.")
     if subjects["missing"].any():
         said.append("Missing choices are left out.")
     return said
+
+
+def _takes_limit(choices: Choices, settings: WelfareSettings) -> bool:
+    """Whether the formula for utility has no value at some prize, for a gamma that is allowed."""
+    model = settings.choice_model()
+    if settings.wealth or model.parameters[0].high < model.utility.zero_limit:
+        return False
+    if isinstance(choices, BudgetChoices):  # whose corners pay nothing in one state
+        return True
+    return bool(np.any((choices.prizes == 0) & (choices.probabilities != 0)))
 
 
 def _statuses(subjects: pd.DataFrame) -> list[str]:
@@ -120,11 +136,10 @@ def _bootstrap(settings: WelfareSettings, subjects: pd.DataFrame) -> str:
 
 def intervals(settings: WelfareSettings, subjects: pd.DataFrame) -> list[str]:
     said = [_bootstrap(settings, subjects)]
+    noiseless = int((subjects["mu_rescaled"] == 0).sum())
+    from_zero = ". Where a fit has no noise at all, the interval starts at 0" * bool(noiseless)
     if settings.interval == "percentile":
-        return [
-            *said,
-            "Nominal 95% intervals for costs are the percentile intervals of the refits.",
-        ]
+        return [*said, f"Nominal 95% intervals for costs are the refits' percentiles{from_zero}."]
     shifted = (
         ", shifted toward more noise by the median bias of the refits" * settings.corrects_bias
     )
@@ -132,6 +147,9 @@ def intervals(settings: WelfareSettings, subjects: pd.DataFrame) -> list[str]:
         "A nominal 95% interval for a cost is its range over the parameters whose log-likelihood "
         f"is within 1.92 of the maximum{shifted}."
     )
-    if noiseless := int((subjects["mu_rescaled"] == 0).sum()):
-        said.append(f"For {counted(noiseless, 'subject')} with μ = 0, it is a percentile interval.")
+    if noiseless:
+        said.append(
+            f"For {counted(noiseless, 'subject')} with μ = 0, it is a percentile interval, widened "
+            f"to hold the estimate{from_zero}."
+        )
     return said
