@@ -30,3 +30,12 @@ def note_recent(path: Path) -> None:
 
 def clear_recent() -> None:
     remembered().remove("recent")
+
+
+def wants_stars() -> bool:
+    """Whether tables that are set for print have significance stars."""
+    return bool(remembered().value("stars", True, bool))
+
+
+def want_stars(wanted: bool) -> None:
+    remembered().setValue("stars", wanted)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from choicescope_desktop import theme
+from choicescope_desktop.memory import wants_stars
 from choicescope_desktop.pages.table import sorted_rows
 
 
@@ -63,6 +64,12 @@ def test_a_table_is_copied_for_word_or_as_latex(app):
     app.type("scale", "2")
     choose(app, view, "Copy as LaTeX")
     assert r"\caption{Out of date: Costs}" in clipboard.text()
+
+
+def test_the_menu_remembers_whether_stars_are_wanted(app):
+    for wanted in (False, True):
+        choose(app, app.page.overview.tables["costs"], "Significance stars in all exports")
+        assert wants_stars() == wanted
 
 
 def test_a_table_is_saved_in_the_chosen_format(app, tmp_path):

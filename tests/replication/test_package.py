@@ -1,10 +1,13 @@
 import io
 import json
+import re
 import runpy
+import shutil
 import subprocess
 import sys
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,7 +21,7 @@ from choicescope.replication.documents import markdown
 from choicescope_resources import resource
 
 QUICK = cs.WelfareSettings(bootstrap=8, alphas=(0.95,))
-NAMES = [f"zq{letter}xwvk" for letter in "abcdefghijkl"]
+NAMES = [f"zq{letter}x" for letter in "abcdefghijkl"]
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +67,23 @@ def replicate(package, folder):
     assert made == again
 
 
+def words_in(files):
+    """Every name and all text, also within workbooks and the project, in lower case.
+
+    Pictures are left out, as four letters turn up by chance in a megabyte of base64.
+    """
+    found = []
+    for name, content in files.items():
+        found.append(name)
+        if content.startswith(b"PK"):
+            with zipfile.ZipFile(io.BytesIO(content)) as inner:
+                found.append(words_in({part: inner.read(part) for part in inner.namelist()}))
+        elif not name.endswith((".png", ".pdf")):
+            text = content.replace(b"\0", b"").decode(errors="replace")
+            found.append(re.sub(r"base64,[\w+/=]+", "", text))
+    return "\n".join(found).lower()
+
+
 def table(files, name):
     (content,) = (content for path, content in files.items() if path.endswith(name))
     return pd.read_csv(io.BytesIO(content))
@@ -71,12 +91,12 @@ def table(files, name):
 
 def test_a_package_run_in_another_process_gives_the_projects_own_tables(frame, tmp_path):
     frame.to_csv(tmp_path / "choices.csv", index=False)
-    project = project_of(tmp_path / "choices.csv", "Old: age is above 23", "subject is zqaxwvk")
+    project = project_of(tmp_path / "choices.csv", "Old: age is above 23", "subject is zqax")
     project.add_analysis("simulate", None, cs.SimulationSettings(subjects=3), seed=2)
     project.change_note(project.analyses[0], "Table 2 of the paper")
     for item in project.analyses:
         project.run(item)
-    package, files = packed(project, tmp_path, formats="tex")
+    package, files = packed(project, tmp_path, formats="tex", sources=True)
     assert package.cautions == ()
     assert files["sources/Study/choices.csv"] == (tmp_path / "choices.csv").read_bytes()
     assert table(files, "data/Study.csv")["subject"].nunique() == 12
@@ -103,6 +123,64 @@ def test_the_script_notices_changed_data(frame, tmp_path):
         runpy.run_path(str(root / "replicate.py"))
 
 
+def test_the_script_claims_no_match_with_outputs_that_were_deleted(frame, tmp_path):
+    root = unpacked(packed(project_of(frame), tmp_path)[0], tmp_path)
+    shutil.rmtree(root / "outputs")
+    with pytest.raises(SystemExit, match="outputs lacks it"):
+        runpy.run_path(str(root / "replicate.py"))
+
+
+def test_the_readmes_command_replicates_with_no_python(frame, tmp_path, monkeypatch, capsys):
+    project = project_of(frame, "subject is zqax")
+    project.add_analysis("simulate", None, cs.SimulationSettings(subjects=3), seed=2)
+    package, files = packed(project, tmp_path, replace_ids=True)
+    monkeypatch.chdir(unpacked(package, tmp_path))
+    assert main(re.search("    choicescope (.*)", files["README.md"].decode())[1].split()) == 0
+    assert capsys.readouterr().out.count("The tables equal the saved ones exactly.") == 2
+    (again,) = Path("reproduced").rglob("welfare.csv")
+    assert again.read_bytes() == files["outputs/Welfare-costs-of-noise/welfare.csv"]
+
+
+def test_source_files_and_what_looks_like_names_go_in_only_if_asked_for(frame, tmp_path):
+    emails = [f"{chr(97 + at)}@lab.org" for at in pd.factorize(frame["subject"])[0]]
+    frame.assign(email=emails).to_csv(tmp_path / "choices.csv", index=False)
+    project = project_of(tmp_path / "choices.csv", "email is a@lab.org")
+    project.run(project.analyses[0])
+    package, files = packed(project, tmp_path)
+    assert "lab.org" not in words_in(files)
+    assert package.cautions == ()
+    assert "email (differs for each subject, as a name does)" in package.contents["Study"][1]
+    assert "email" in table(packed(project, tmp_path, keep="Email")[1], "data/Study.csv")
+    assert "lab.org" not in words_in(packed(project, tmp_path, keep="email", replace_ids=True)[1])
+
+
+def test_a_plans_design_brings_nothing_else_of_the_data_that_it_came_from(frame, tmp_path):
+    project = project_of(frame)
+    pasted = frame.assign(problem=frame["subject"] + "-" + frame["problem"].astype(str))
+    small = {"choices": (10,), "subjects": (10,), "pool": 200, "replications": 20}
+    settings = cs.PlanSettings(pairs=pasted.to_csv(index=False), hierarchical=0, **small)
+    project.add_analysis("plan", None, settings)
+    _, files = packed(project, tmp_path, replace_ids=True, leave_out="secret")
+    assert not [x for x in [*NAMES, "secret"] if x in words_in(files)]
+    assert b"La1,Lp1" in files["replicate.py"]
+
+
+def test_a_setting_cannot_tell_of_a_column_that_is_left_out(tmp_path):
+    data = cs.simulate_menus(cs.MenuSimulationSettings("gambles", 60)).table("choices")
+    settings = cs.OrumSettings(draws=0, categories="treatment=treated")
+    project = project_of(data, command="orum", settings=settings)
+    with pytest.raises(ChoicescopeError, match="cannot be run on the package's data"):
+        packed(project, tmp_path, leave_out="treatment")
+
+
+def test_stars_can_be_left_out_of_a_package_and_of_what_its_script_makes(frame, tmp_path):
+    package, files = packed(project_of(frame), tmp_path, formats="tex", stars=False)
+    replicate(package, tmp_path)
+    (again,) = tmp_path.glob("**/reproduced/*/relations.tex")
+    assert again.read_bytes() == files["outputs/Welfare-costs-of-noise/relations.tex"]
+    assert b"*" not in again.read_bytes()
+
+
 def test_the_script_starts_from_the_sources_where_there_is_a_recipe(frame, tmp_path):
     files = [tmp_path / "monday.csv", tmp_path / "tuesday.csv"]
     for path, part in zip(files, (frame[:120], frame[120:]), strict=True):
@@ -111,11 +189,11 @@ def test_the_script_starts_from_the_sources_where_there_is_a_recipe(frame, tmp_p
     project = cs.Project()
     item = project.import_data(files, cs.Recipe("lotteries", {"subject": "who", **columns}), "Lab")
     project.add_analysis("welfare", item, QUICK)
-    package, whole = packed(project, tmp_path)
+    package, whole = packed(project, tmp_path, sources=True)
     assert b"cs.import_data" in whole["replicate.py"]
     replicate(package, tmp_path)
 
-    _, bare = packed(project, tmp_path, sources=False)
+    _, bare = packed(project, tmp_path)
     assert b"cs.read_data" in bare["replicate.py"]
     assert set(whole) - set(bare) == {"sources/Lab/monday.csv", "sources/Lab/tuesday.csv"}
     assert all(bare[name] == whole[name] for name in bare if name.startswith("outputs"))
@@ -129,24 +207,22 @@ def test_no_original_id_is_anywhere_in_a_package_with_new_ids(frame, tmp_path):
         problem=who + "-" + frame["problem"].astype(str),
         email=who + "@lab.org",
         partner=np.roll(who, 20),
-        remark=np.where(frame.index == 3, "like ZQBXWVK", "none"),
-        zqcxwvk_only=(who == "zqcxwvk").astype(int),
-    ).to_csv(source := tmp_path / "zqdxwvk.csv", index=False)
+        remark=np.where(frame.index == 3, "like ZQBX", "none"),
+        zqcx_only=(who == "zqcx").astype(int),
+    ).to_csv(source := tmp_path / "zqdx.csv", index=False)
     rules = (
-        "Asleep: subject is zqaxwvk; zqzxwvk",
-        "Like zqexwvk: age is 24",
-        "email is zqfxwvk@lab.org",
+        "Asleep: subject is zqax; zqzx",
+        "Like zqex: age is 24",
+        "email is zqfx@lab.org",
     )
-    project = project_of(source, *rules, name="After zqgxwvk left")
-    project.rename(project.analyses[0], "Without zqhxwvk")
-    project.change_note(project.analyses[0], "zqixwvk was ill")
+    project = project_of(source, *rules, name="After zqgx left")
+    project.rename(project.analyses[0], "Without zqhx")
+    project.change_note(project.analyses[0], "zqix was ill")
     project.run(project.analyses[0])
     package, files = packed(project, tmp_path, replace_ids=True, tables_only=False)
     assert any(name.endswith("report.html") for name in files)
-    for name, content in files.items():
-        # Pictures are compressed. They are drawn from the same result as the report.
-        text = name if name.endswith((".png", ".pdf")) else name + content.decode()
-        assert not [each for each in [*NAMES, "zqzxwvk"] if each in text.lower()], name
+    text = words_in(files)
+    assert not [x for x in [*NAMES, "zqzx", tmp_path.name, "/choicescope-"] if x in text]
     assert "outputs were made again from the replaced data" in files["README.md"].decode()
     assert b"Asleep" in files["replicate.py"]
     new, old = table(files, "subjects.csv"), project.analyses[0].result.table("subjects")
@@ -170,10 +246,15 @@ def test_a_package_with_new_ids_is_the_same_whatever_the_old_ones_and_their_orde
 
 
 def test_a_column_left_out_is_nowhere_and_its_rule_still_excludes(frame, tmp_path):
-    project = project_of(frame, "Has a secret: secret is 1")
+    project = project_of(frame, "Has a secret: secret is 1", "Old: age is 24")
+    project.rename(project.analyses[0], "With no secret")
+    project.change_note(project.analyses[0], "Those with a secret are out")
     project.run(project.analyses[0])
-    package, files = packed(project, tmp_path, leave_out=["Secret"])
-    assert not any(b"secret" in content for content in files.values())
+    package, files = packed(project, tmp_path, leave_out=["Secret"], formats="xlsx")
+    assert "secret" not in words_in(files)
+    # To list those whom the rule excluded would be to publish the column.
+    assert not [x for x in frame.query("secret == 1")["subject"].unique() if x in words_in(files)]
+    assert "Old (age is 24)" in files["README.md"].decode()
     assert package.cautions == ()
     assert "Columns left out: secret." in package.contents["Study"]
     replicate(package, tmp_path)
@@ -288,7 +369,7 @@ def test_real_data_replicate_from_their_own_files(shared_data, tmp_path):
     files = sorted((shared_data / "raw" / "andreoni-miller-2002").iterdir())
     item = project.import_data(files, resource("recipes", "andreoni-miller.recipe.json"))
     project.run(project.add_analysis("consistency", item))
-    package, files = packed(project, tmp_path)
+    package, files = packed(project, tmp_path, sources=True)
     assert package.cautions == ()
     assert b"cs.import_data" in files["replicate.py"]
     replicate(package, tmp_path)

@@ -1,6 +1,7 @@
 """The formats that hold data: each is read back by another library than the one that wrote it."""
 
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import choicescope as cs
+from choicescope.cli import main
 from choicescope.errors import OutputError
 from choicescope.reporting.pasting import document_html, spreadsheet_text
 from choicescope.reporting.tables import TABLE_FORMATS
@@ -144,3 +146,18 @@ def test_copied_html_is_set_as_a_journal_sets_it_and_is_never_markup():
     html = document_html(texts(["<i>", "a & b"], "<i>", ("<i>",)))
     assert "<i>" not in html
     assert html.count("&lt;i&gt;") == 4
+
+
+def test_stars_can_be_switched_off_in_the_library_and_the_command(tmp_path):
+    assert "^{***}" not in cs.save_table(models(), tmp_path / "a.tex", stars=False).read_text()
+    project = cs.Project()
+    item = project.add_data(cs.simulate_lotteries(cs.SimulationSettings(8)).table("choices"))
+    project.run(analysis := project.add_analysis("welfare", item, cs.WelfareSettings(bootstrap=0)))
+    bare = replace(analysis.outcome.result, figures=())  # which are slow to draw
+    analysis.outcome = replace(analysis.outcome, result=bare)
+    path, out = str(project.save(tmp_path / "study")), tmp_path / "out"
+    for flags, stars in (([], True), (["--no-stars"], False)):
+        main(["run", path, "--tables-only", "--formats", "tex", "--out", str(out), *flags])
+        main(["report", path, "--out", str(out / "report.html"), *flags])
+        assert ("*" in next(out.rglob("relations.tex")).read_text()) == stars
+        assert ("** p" in (out / "report.html").read_text(encoding="utf-8")) == stars

@@ -24,6 +24,7 @@ from choicescope.project.loading import load_modules
 from choicescope.reporting.files import folder_name
 from choicescope.wording import counted, listed
 from choicescope_desktop.controller import Controller
+from choicescope_desktop.memory import wants_stars
 from choicescope_desktop.widgets import button, column, label, say, tip
 
 if TYPE_CHECKING:
@@ -60,7 +61,8 @@ class PackageDialog(QDialog):
         super().__init__(parent)
         self._controller, self._project, self._surveys = controller, project, surveys
         self._unwanted: set[str] = set()
-        self._wants_sources = True
+        self._wanted: set[str] = set()  # ticked by hand
+        self._wants_sources = False
         self.setWindowTitle("Make a replication package")
         self.replace_ids = QCheckBox("&Replace subject ids")
         self.sources = QCheckBox("Include the &source files")
@@ -121,7 +123,8 @@ class PackageDialog(QDialog):
     def sharing(self) -> Sharing:
         from choicescope.replication.survey import Sharing
 
-        return Sharing(self._wants_sources, self.replace_ids.isChecked(), frozenset(self._unwanted))
+        columns = frozenset(self._unwanted), frozenset(self._wanted)
+        return Sharing(self._wants_sources, self.replace_ids.isChecked(), *columns)
 
     def _list(self, survey: Survey) -> dict[tuple[str, str], QTreeWidgetItem]:
         whole, data = survey.item.whole, survey.item.data
@@ -138,12 +141,14 @@ class PackageDialog(QDialog):
 
     def _tick(self, item: QTreeWidgetItem) -> None:
         """A column is left out of every data set that has it."""
-        edit = self._unwanted.discard if item.checkState(0) == CHECKED else self._unwanted.add
-        edit(item.text(0).lower())
-        self._refresh()
+        self._choose({item.text(0).lower()}, item.checkState(0) == CHECKED)
 
     def _tick_all(self, wanted: bool) -> None:
-        self._unwanted = set() if wanted else {name.lower() for _, name in self.columns}
+        self._choose({name.lower() for _, name in self.columns}, wanted)
+
+    def _choose(self, names: set[str], wanted: bool) -> None:
+        self._wanted = self._wanted | names if wanted else self._wanted - names
+        self._unwanted = self._unwanted - names if wanted else self._unwanted | names
         self._refresh()
 
     def _want_sources(self, wanted: bool) -> None:
@@ -159,7 +164,7 @@ class PackageDialog(QDialog):
                 item, why = self.columns[survey.item.name, name], out.get(name)
                 item.setCheckState(0, UNCHECKED if name in out else CHECKED)
                 item.setText(1, f"Left out: it {why}" if why else values)
-                item.setDisabled(bool(why))
+                item.setDisabled(sharing.replace_ids and name in survey.identifying)
         self.tree.blockSignals(False)
         files = list(dict.fromkeys(x.name for each in self._surveys for x in each.item.sources))
         self.sources.setEnabled(bool(files) and not sharing.withholds)
@@ -169,8 +174,10 @@ class PackageDialog(QDialog):
         elif sharing.withholds:
             about = "They stay out, with their recipes, as they hold every id and every column."
         else:
-            about = f"They go in whole, also with any columns not listed above: {listed(files, 3)}."
-        say(self.about_sources, about * (sharing.sources or sharing.withholds))
+            about = (
+                f"They would go in whole, also with columns not listed above: {listed(files, 3)}."
+            )
+        say(self.about_sources, about)
         say(
             self.about_ids,
             "Your notes stay out. Random draws follow the ids, so intervals and p-values will "
@@ -200,11 +207,10 @@ class PackageDialog(QDialog):
             save_package,
             self._project,
             path,
-            sources=sharing.sources,
-            replace_ids=sharing.replace_ids,
-            leave_out=sharing.leave_out,
+            **vars(sharing),
             tables_only=not self.figures.isChecked(),
             formats=[suffix for suffix, box in self.formats.items() if box.isChecked()],
+            stars=wants_stars(),
             overwrite=zip_path(path) == path,  # the only file that the dialog has asked about
             job=job,
         )

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QFileDialog
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from choicescope.jobs import Job
 from choicescope_desktop.controller import Controller
 
 
 def ask_place(
-    parent: QDialog,
+    parent: QWidget,
     controller: Controller,
     what: str,
     name: str,
@@ -18,7 +18,7 @@ def ask_place(
     write: Callable[[Path], object],
     job: Job | None = None,
 ) -> None:
-    """Then close `parent`, and write off the UI thread. `kinds` has each filter's suffix."""
+    """Then close `parent`, if a dialog, and write off the UI thread. `kinds` has the suffixes."""
     dialog = QFileDialog(parent, f"Save {what}", controller.folder, ";;".join(kinds))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the suffix itself, so that it asks before replacing the right file.
@@ -36,6 +36,7 @@ def ask_place(
         controller.errand(f"Saving the {what}", work, controller.succeeded.emit, bool(job), job)
 
     dialog.fileSelected.connect(save)
-    dialog.accepted.connect(parent.accept)
+    if isinstance(parent, QDialog):
+        dialog.accepted.connect(parent.accept)
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()

@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QHBoxLayout, QSpi
 from choicescope.jobs import Job
 from choicescope.project.loading import load_modules
 from choicescope.reporting.files import folder_name
+from choicescope.reporting.journal import starred
 from choicescope.reporting.outline import Chapter, Report
 from choicescope.reporting.style import MOST_ROWS, PAPERS, ROWS_ALLOWED
 from choicescope.wording import counted, listed
 from choicescope_desktop.controller import Controller
 from choicescope_desktop.exporting.place import ask_place
 from choicescope_desktop.live import Live
+from choicescope_desktop.memory import wants_stars
 from choicescope_desktop.widgets import Choice, button, column, label, say
 
 FORMATS = {"pdf": "PDF", "html": "Web page"}
@@ -31,7 +33,7 @@ def ask_report(window: QWidget, controller: Controller, live: Live | None) -> No
 
 def chapter_of(live: Live) -> Chapter:
     """Out of date also while a setting is mistyped, which only the window knows."""
-    return replace(Chapter.of(live.item), result=live.to_export())
+    return replace(Chapter.of(live.item), result=starred(live.to_export(), wants_stars()))
 
 
 class ReportDialog(QDialog):

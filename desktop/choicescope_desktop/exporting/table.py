@@ -4,13 +4,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QLocale, QMimeData, QStringListModel
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from choicescope.reporting.files import folder_name
+from choicescope.reporting.journal import starred
 from choicescope.reporting.tables import TABLE_FORMATS, save_table
 from choicescope.results import Table
 from choicescope.wording import counted
 from choicescope_desktop.controller import Controller
+from choicescope_desktop.exporting.place import ask_place
+from choicescope_desktop.memory import wants_stars
 
 # A spreadsheet pastes HTML whenever the clipboard has it, and would so get rounded numbers.
 # That is why the copy for it is text alone.
@@ -24,12 +27,13 @@ TABLE_KINDS = {f"{kind.title} (*.{suffix})": suffix for suffix, kind in TABLE_FO
 
 def copy_table(controller: Controller, make: Callable[[], Table], kind: str) -> None:
     point = QLocale().decimalPoint()  # a spreadsheet reads pasted numbers by the locale
+    stars = wants_stars()
 
     def write() -> tuple[str, str, int]:
         from choicescope.reporting.latex import latex
         from choicescope.reporting.pasting import document_html, spreadsheet_text
 
-        table = make()
+        table = starred(make(), stars)
         text = latex([table]) if kind == "latex" else spreadsheet_text(table, point)
         return text, document_html(table) if kind == "document" else "", len(table.frame)
 
@@ -57,20 +61,8 @@ def _empty_content() -> QMimeData:
 def export_table(
     parent: QWidget, controller: Controller, name: str, make: Callable[[], Table]
 ) -> None:
-    dialog = QFileDialog(parent, "Save table", controller.folder, ";;".join(TABLE_KINDS))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    # The dialog adds the suffix itself, so that it asks before replacing the right file.
-    dialog.setDefaultSuffix(next(iter(TABLE_FORMATS)))
-    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(TABLE_KINDS[kind]))
-    dialog.selectFile(folder_name(name))
+    def write(path: Path) -> None:
+        save_table(make(), path, stars=stars)
 
-    def save(path: str) -> None:
-        def write() -> str:
-            return f"Saved {save_table(make(), path)}"
-
-        controller.folder = str(Path(path).parent)
-        controller.errand("Saving the table", write, controller.succeeded.emit, can_cancel=False)
-
-    dialog.fileSelected.connect(save)
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()
+    stars = wants_stars()
+    ask_place(parent, controller, "table", folder_name(name), TABLE_KINDS, write)

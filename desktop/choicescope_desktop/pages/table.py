@@ -26,6 +26,7 @@ from choicescope.results import Column, Selection, Table
 from choicescope_desktop import theme
 from choicescope_desktop.controller import Controller
 from choicescope_desktop.exporting.table import COPIES, copy_table, export_table
+from choicescope_desktop.memory import want_stars, wants_stars
 from choicescope_desktop.selection import matching
 from choicescope_desktop.widgets import button, column, label, row, say, tip
 
@@ -260,6 +261,11 @@ class TableView(QWidget):
             menu.addAction(words, partial(self._copy, whole, kind))
         menu.addSeparator()
         menu.addAction("Save table…", self._save)
+        menu.addSeparator()
+        stars = menu.addAction("Significance stars in all exports")
+        stars.setCheckable(True)
+        stars.setChecked(wants_stars())
+        stars.toggled.connect(want_stars)
         return menu
 
     def _shown(self, whole: bool) -> Callable[[], Table] | None:

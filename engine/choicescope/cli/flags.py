@@ -48,11 +48,16 @@ def add_runner(
     )
     flag("--pdf-report", action="store_true", help="write report.pdf as well as report.html")
     add_greyscale(flag)
+    add_stars(flag)
     return command
 
 
 def add_greyscale(flag: Callable[..., object]) -> None:
     flag("--greyscale", action="store_true", help="tell series apart by pattern, not by colour")
+
+
+def add_stars(flag: Callable[..., object]) -> None:
+    flag("--no-stars", dest="stars", action="store_false", help="print p-values in place of stars")
 
 
 def add_settings(command: argparse.ArgumentParser, entry: Entry) -> None:

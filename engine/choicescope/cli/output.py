@@ -60,7 +60,7 @@ def file_options(options: argparse.Namespace) -> dict[str, Any]:
             raise SettingsError(f"--{name.replace('_', '-')} applies only without --tables-only.")
     formats, figure_formats = chosen_formats(options.formats, options.figure_formats or "png,pdf")
     flags = {name: getattr(options, name) for name in ("tables_only", "pdf_report", "greyscale")}
-    return flags | {"formats": formats, "figure_formats": figure_formats}
+    return flags | {"formats": formats, "figure_formats": figure_formats, "stars": options.stars}
 
 
 def write_files(item: AnalysisItem, folder: Path, **how: Any) -> list[str]:

@@ -6,6 +6,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from choicescope.cli.flags import add_stars
 from choicescope.cli.output import progress
 from choicescope.jobs import Job
 from choicescope.project import open_project
@@ -25,22 +26,25 @@ def add_command(commands: Commands) -> None:
     flag("--out", type=Path, metavar="ZIP", help="(default: results/PROJECT-replication.zip)")
     flag("--overwrite", action="store_true", help="replace that file if it exists")
     flag("--list", action="store_true", help="only show which columns and files would go in")
-    flag("--no-sources", action="store_true", help="leave out the files that the data came from")
+    flag(
+        "--sources",
+        action=argparse.BooleanOptionalAction,
+        default=False,
+        help="include the files that the data came from, whole (default: no)",
+    )
     flag(
         "--replace-ids",
         action="store_true",
         help="give subjects new ids, and leave out whatever holds the old ones",
     )
-    flag(
-        "--leave-out",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="COLUMN",
-        help="covariates to withhold, and with them the source files",
-    )
+    for name, words in (
+        ("--leave-out", "covariates to withhold, and with them the source files"),
+        ("--keep", "columns to include though they look like names"),
+    ):
+        flag(name, action="extend", nargs="+", default=[], metavar="COLUMN", help=words)
     flag("--tables-only", action="store_true", help="include no figures and no reports")
     flag("--formats", default="", metavar="LIST", help="for tables besides CSV: xlsx,dta,tex,docx")
+    add_stars(flag)
     flag("--threads", type=int, metavar="N", help="changes no result (default: one a core)")
 
 
@@ -50,8 +54,8 @@ def _run(options: argparse.Namespace) -> None:
 
     project = open_project(options.project)
     surveys = survey(project)
-    leave_out = columns_named(options.leave_out, surveys)
-    sharing = Sharing(not options.no_sources, options.replace_ids, leave_out)
+    leave_out, keep = (columns_named(names, surveys) for names in (options.leave_out, options.keep))
+    sharing = Sharing(options.sources, options.replace_ids, leave_out, keep)
     for each in surveys:
         print(f"{each.item.name}:", *each.describe(sharing), sep="\n  ")
     if options.list:
@@ -64,11 +68,10 @@ def _run(options: argparse.Namespace) -> None:
         package = save_package(
             project,
             out,
-            sources=sharing.sources,
-            replace_ids=sharing.replace_ids,
-            leave_out=leave_out,
+            **vars(sharing),
             tables_only=options.tables_only,
             formats=options.formats,
+            stars=options.stars,
             overwrite=options.overwrite,
             job=Job(threads=options.threads, on_progress=report),
         )

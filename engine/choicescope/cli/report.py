@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from choicescope.cli.flags import add_greyscale
+from choicescope.cli.flags import add_greyscale, add_stars
 from choicescope.project import AnalysisItem, Project, ProjectError, open_project
 from choicescope.reporting.files import folder_name, prepare_folder
 from choicescope.reporting.style import MOST_ROWS, PAPERS
@@ -25,6 +25,7 @@ def add_command(commands: Commands) -> None:
     flag("--out", type=Path, metavar="FILE", help=".html or .pdf (default: results/PROJECT.html)")
     flag("--analysis", metavar="NAME", help="only this one, by its name or its number, from 1")
     add_greyscale(flag)
+    add_stars(flag)
     flag("--paper", type=str.lower, choices=PAPERS, default="a4", help="of a PDF (default: a4)")
     flag(
         "--most-rows",
@@ -49,6 +50,7 @@ def _run(options: argparse.Namespace) -> None:
         chosen or project,
         out,
         greyscale=options.greyscale,
+        stars=options.stars,
         paper=options.paper,
         most_rows=options.most_rows,
     )

@@ -3,19 +3,21 @@
 import os
 import time
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from choicescope.errors import OutputError
 from choicescope.jobs import Job
 from choicescope.project import Project, ProjectError, open_project
 from choicescope.project.disk import check_target
 from choicescope.project.items import Contents
-from choicescope.replication.documents import readme, script
+from choicescope.project.layout import write_project
+from choicescope.replication.documents import PROJECT, readme, script
 from choicescope.replication.staging import StagedAnalysis, StagedData, stage_analysis, stage_data
-from choicescope.replication.survey import Sharing, Survey, columns_named, ids_of, survey
+from choicescope.replication.survey import Secrets, Sharing, Survey, columns_named, survey
 from choicescope.replication.withholding import share
 from choicescope.reporting.files import distinct, folder_name, prepare_folder, replacing
 from choicescope.reporting.folder import chosen_formats
@@ -28,9 +30,7 @@ LONGEST_NAME = 60  # of a folder, since Windows unpacks no path of over 260 char
 @dataclass(frozen=True)
 class Package:
     path: Path
-    contents: dict[
-        str, list[str]
-    ]  # for each data set, in words, the columns and files that went in
+    contents: dict[str, list[str]]  # for each data set, in words, what went in
     cautions: tuple[str, ...]  # where its outputs are not the results that the project shows
 
 
@@ -38,19 +38,22 @@ def save_package(
     project: Project | Contents | str | os.PathLike[str],
     path: str | os.PathLike[str],
     *,
-    sources: bool = True,
+    sources: bool = False,
     replace_ids: bool = False,
     leave_out: str | Iterable[str] = (),
+    keep: str | Iterable[str] = (),
     tables_only: bool = False,
     formats: str | Iterable[str] = (),
+    stars: bool = True,
     overwrite: bool = False,
     job: Job | None = None,
 ) -> Package:
     """Write a project, or a project's file, as a replication package. The project is unchanged.
 
     Every analysis is run again on the package's own data, with its current settings and seed.
-    `leave_out` names covariates. With any, or with `replace_ids`, source files and recipes stay
-    out too. Tables are CSV, and also in any of `formats`, such as ("tex", "xlsx").
+    `sources` adds the original files, whole. `leave_out` names covariates; with any, or with
+    `replace_ids`, source files and recipes stay out. So does a column that looks like names, unless
+    it is in `keep`. Tables are CSV, and also in any of `formats`, such as ("tex", "xlsx").
     """
     if not isinstance(project, Contents):
         project = open_project(project)
@@ -58,19 +61,22 @@ def save_package(
         raise ProjectError("The project has no analyses, so there is nothing to replicate.")
     path, job = zip_path(Path(path)), job or Job()
     surveys = survey(project)
-    sharing = Sharing(sources, replace_ids, columns_named(leave_out, surveys))
+    sharing = Sharing(
+        sources, replace_ids, columns_named(leave_out, surveys), columns_named(keep, surveys)
+    )
     formats = chosen_formats(formats, ())[0][1:]
+    files = {"tables_only": tables_only, "formats": formats, "stars": stars}
     check_target(path, None, overwrite)
     prepare_folder(path.parent)
     try:
         with TemporaryDirectory(prefix="choicescope-", ignore_cleanup_errors=True) as scratch:
             root, start = Path(scratch), time.perf_counter()
-            data_sets, analyses = _stage(root, project, surveys, sharing, tables_only, formats, job)
+            data_sets, analyses = _stage(root, project, surveys, sharing, files, job)
             texts = {
                 "README.md": readme(
                     path.stem, data_sets, analyses, sharing, time.perf_counter() - start
                 ),
-                "replicate.py": script(data_sets, analyses, tables_only, formats),
+                "replicate.py": script(data_sets, analyses, files),
             }
             _pack(root, texts, path, overwrite, job)
     except OSError as error:
@@ -89,33 +95,30 @@ def _stage(
     project: Contents,
     surveys: Sequence[Survey],
     sharing: Sharing,
-    tables_only: bool,
-    formats: Sequence[str],
+    files: Mapping[str, Any],
     job: Job,
 ) -> tuple[list[StagedData], list[StagedAnalysis]]:
-    ids = ids_of(project)
-
-    def public(name: str, otherwise: str) -> str:
-        return otherwise if sharing.replace_ids and ids.may_be_in(name) else name
-
-    names = distinct((public(x.name, x.data.kind.capitalize()) for x in project.data_sets), " ")
+    secrets = Secrets(project, surveys, sharing)
+    names = distinct(
+        (secrets.name(x.name, x.data.kind.capitalize()) for x in project.data_sets), " "
+    )
     stems = distinct((folder_name(_bare(name)) for name in names), longest=LONGEST_NAME // 2)
     staged = {}
-    for shared, name, stem in zip(share(surveys, sharing, ids), names, stems, strict=True):
+    for shared, name, stem in zip(share(surveys, sharing, secrets), names, stems, strict=True):
         job.check()
-        staged[shared.survey.item] = stage_data(root, shared, name, stem, sharing)
+        staged[shared.survey.item] = stage_data(root, shared, name, stem, sharing, secrets)
 
-    names = [public(item.name, item.entry.title) for item in project.analyses]
-    prefix = dict(zip(staged, stems, strict=True)) if len(staged) > 1 else {}
+    prefix: dict[Any, str] = dict(zip(staged, stems, strict=True)) if len(staged) > 1 else {}
     wanted = (
-        folder_name(f"{prefix.get(item.source, '') if item.source else ''} {name}")
-        for item, name in zip(project.analyses, names, strict=True)
+        folder_name(f"{prefix.get(item.source, '')} {secrets.name(item.name, item.entry.title)}")
+        for item in project.analyses
     )
-    folders = distinct(wanted, longest=LONGEST_NAME)
     analyses = []
-    for item, name, folder in zip(project.analyses, names, folders, strict=True):
+    for item, folder in zip(project.analyses, distinct(wanted, longest=LONGEST_NAME), strict=True):
         source = staged[item.source] if item.source else None
-        analyses.append(stage_analysis(root, item, name, folder, source, tables_only, formats, job))
+        analyses.append(stage_analysis(root, item, folder, source, secrets, files, job))
+    own = Contents([each.own for each in staged.values()], [each.own for each in analyses])
+    write_project(own, root / PROJECT)
     return list(staged.values()), analyses
 
 

@@ -2,7 +2,7 @@
 
 import platform
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -16,22 +16,26 @@ from choicescope.wording import counted
 from choicescope_resources import resource
 
 LINE = 92
+PROJECT = "project.choicescope"  # the same data and analyses, for those who have no Python
 
 
 def script(
     data_sets: Sequence[StagedData],
     analyses: Sequence[StagedAnalysis],
-    tables_only: bool,
-    formats: Sequence[str],
+    files: Mapping[str, Any],
 ) -> str:
+    """`files` has the options of `write_result`."""
     steps = []
     for source in (*data_sets, None):
         own = [analysis for analysis in analyses if analysis.source is source]
         if source and own:
             steps.append("\n".join(_reading(source)))
         steps += ["\n".join(_running(analysis)) for analysis in own]
-    options = f", formats={list(formats)!r}" * bool(formats)
-    return _render("replicate.py.jinja", steps=steps, tables_only=tables_only, options=options)
+    options = f", formats={files['formats']!r}" * bool(files["formats"])
+    options += ", stars=False" * (not files["stars"])
+    return _render(
+        "replicate.py.jinja", steps=steps, tables_only=files["tables_only"], options=options
+    )
 
 
 def readme(
@@ -46,6 +50,7 @@ def readme(
     return _render(
         "package-readme.md.jinja",
         title=title,
+        project=PROJECT,
         data_sets=data_sets,
         analyses=analyses,
         sharing=sharing,
@@ -63,7 +68,7 @@ def markdown(text: str) -> str:
 
 
 def _reading(source: StagedData) -> list[str]:
-    name = f"name={source.name!r}"
+    name = f"name={source.own.name!r}"
     if source.imported:
         files = _call("", [f"HERE / {path!r}" for path in source.sources], "[]")
         lines = [
@@ -72,7 +77,7 @@ def _reading(source: StagedData) -> list[str]:
         ]
     else:
         sheet = [f"sheet={source.sheet!r}"] * bool(source.sheet)
-        kind = f"kind={source.data.kind!r}"
+        kind = f"kind={source.own.data.kind!r}"
         lines = [_call("data = cs.read_data", [f"HERE / {source.tidy!r}", name, kind, *sheet])]
     rules = [
         f"cs.Exclusion({rule.column!r}, {rule.test!r}, {list(rule.values)!r}"
@@ -86,7 +91,7 @@ def _reading(source: StagedData) -> list[str]:
 
 
 def _running(analysis: StagedAnalysis) -> list[str]:
-    inputs, verb = analysis.item.inputs, analysis.item.entry.load().run.__name__
+    inputs, verb = analysis.own.inputs, analysis.own.entry.load().run.__name__
     values = asdict(inputs.settings)
     changed = [
         f"{setting.name}={values[setting.name]!r}"

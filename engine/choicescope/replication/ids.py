@@ -15,6 +15,7 @@ Words = tuple[str, ...]
 FEWEST = 5  # with fewer subjects, any column may tell them apart by chance
 FEW_GROUPS = 12  # a part of the ids with no more values than this is a session or a treatment
 MOST = 0.8
+LIKE_NAMES = "differs for each subject, as a name does"
 
 # A run of digits, a Chinese character, or a run of other letters.
 _WORD = re.compile(r"\d+|[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+")
@@ -77,14 +78,24 @@ def identifying(
             parts[name] = pd.Series(codes).groupby(subject).max()
         elif _lists_others(pairs, set(spelt), ids, set(own)):
             found[name] = "holds ids"
-        elif worded and len(texts) >= max(FEWEST, MOST * len(pairs)):
-            found[name] = "differs for each subject, as a name does"
+        elif like_names(values, subject):
+            found[name] = LIKE_NAMES
     # Household and member, or session and seat: the finest go until the rest tell nobody apart.
     for name in sorted(parts, key=lambda name: -parts[name].nunique()):
         rest = pd.DataFrame({key: parts[key] for key in parts if key not in found})
         if len(rest.drop_duplicates()) > len(subjects) / 2 or parts[name].nunique() > FEW_GROUPS:
             found[name] = "is part of the ids"
     return found
+
+
+def like_names(values: "pd.Series[Any]", subject: Ints) -> bool:
+    """Whether it is text that hardly any two subjects share, as addresses and remarks are too."""
+    if values.dtype.kind in "biuf":
+        return False
+    given = (
+        pd.DataFrame({"value": values.to_numpy(), "subject": subject}).dropna().drop_duplicates()
+    )
+    return given["value"].nunique() >= max(FEWEST, MOST * len(given))
 
 
 def is_personal(labels: "pd.Series[Any]", subjects: "pd.Series[Any]", ids: Ids) -> bool:

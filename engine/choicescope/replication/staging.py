@@ -3,25 +3,25 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from choicescope.data.dataset import DataSet
-from choicescope.data.exclusions import exclude
 from choicescope.errors import Cancelled, ChoicescopeError, DataError
 from choicescope.importing.recipes import import_data
 from choicescope.importing.tidy import read_data
 from choicescope.jobs import Job
-from choicescope.project import AnalysisItem, Outcome, SourceFile
-from choicescope.project.imports import recipe_of
-from choicescope.project.items import Order
+from choicescope.project import AnalysisItem, DataItem, Outcome, SourceFile
+from choicescope.project.imports import excluding, recipe_of
+from choicescope.project.items import Inputs
 from choicescope.project.loading import load_analysis
-from choicescope.replication.survey import Sharing
-from choicescope.replication.withholding import Shared
+from choicescope.replication.survey import Secrets, Sharing
+from choicescope.replication.withholding import Shared, shared_settings
 from choicescope.reporting.files import distinct, folder_name
 from choicescope.reporting.folder import write_result
 from choicescope.reporting.tables import TABLE_FORMATS, inert_text, save_table
@@ -35,19 +35,18 @@ class StagedData:
     """Paths are from the package's folder, with / between their parts."""
 
     shared: Shared
-    name: str
+    own: DataItem  # as the package has it
     tidy: str
     sheet: str  # of `tidy`, if that is a workbook
     sources: tuple[str, ...]
     recipe: str
     imported: bool  # the script starts from the sources, and not from `tidy`
-    data: DataSet  # as the analyses get it
 
 
 @dataclass(frozen=True, eq=False)
 class StagedAnalysis:
     item: AnalysisItem
-    name: str
+    own: AnalysisItem  # as the package has it
     folder: str  # within outputs
     source: StagedData | None
     outcome: Outcome
@@ -65,47 +64,52 @@ class StagedAnalysis:
         return [(files, title) for title, files in groups.items()]
 
 
-def stage_data(root: Path, shared: Shared, name: str, stem: str, sharing: Sharing) -> StagedData:
+def stage_data(
+    root: Path, shared: Shared, name: str, stem: str, sharing: Sharing, secrets: Secrets
+) -> StagedData:
     item = shared.survey.item
     # In CSV, a text such as =SUM(A1) gains an apostrophe, and would not read back as it was.
     sheet = SHEET if _has_formulas(shared.frame) else ""
     tidy = f"data/{stem}.{'xlsx' if sheet else 'csv'}"
     (root / "data").mkdir(exist_ok=True)
     save_table(shared.frame, root / tidy, SHEET)
-    data = read_data(root / tidy, name, kind=item.data.kind, sheet=sheet)
+    whole = read_data(root / tidy, name, kind=item.data.kind, sheet=sheet)
 
     sources = _source_paths(item.sources if sharing.has_sources else (), stem)
     for path, source in zip(sources, item.sources, strict=False):
         _put(root / path, source.content)
-    recipe = f"recipes/{stem}.recipe.json" * (item.recipe is not None and not sharing.withholds)
-    if recipe:
-        _put(root / recipe, recipe_of(item).to_text().encode())
+    steps = "" if item.recipe is None or sharing.withholds else recipe_of(item).to_text()
+    if recipe := f"recipes/{stem}.recipe.json" * bool(secrets.note(steps)):
+        _put(root / recipe, steps.encode())
     imported = _imported(root, sources, recipe, name, shared.frame) if sources and recipe else None
 
-    data = exclude(imported or data, shared.rules)
-    if _size(data) != _size(item.data):
+    own = DataItem(name, **excluding(imported or whole, shared.rules))
+    if _size(own.data) != _size(item.data):
         raise DataError(
-            f"{item.name} does not read back from the package as it is: {data.summary()}, "
+            f"{item.name} does not read back from the package as it is: {own.data.summary()}, "
             f"in place of {item.data.summary()}. Import it again from its files."
         )
-    return StagedData(shared, name, tidy, sheet, sources, recipe, imported is not None, data)
+    return StagedData(shared, own, tidy, sheet, sources, recipe, imported is not None)
 
 
 def stage_analysis(
     root: Path,
     item: AnalysisItem,
-    name: str,
     folder: str,
     source: StagedData | None,
-    tables_only: bool,
-    formats: Sequence[str],
+    secrets: Secrets,
+    files: Mapping[str, Any],
     job: Job,
 ) -> StagedAnalysis:
-    own = copy(job)  # cancelled with the caller's
-    own.seed, own.on_partial = item.inputs.seed, None
+    """`files` has the options of `write_result`."""
+    job = copy(job)  # cancelled with the caller's
+    job.seed, job.on_partial = item.inputs.seed, None
     load_analysis(item.entry)
+    name, note = secrets.name(item.name, item.entry.title), secrets.note(item.note)
     try:
-        outcome = Order(item.entry, item.inputs, source.data if source else None).carry_out(own)
+        inputs = Inputs(shared_settings(item.inputs.settings, secrets), job.seed)
+        own = AnalysisItem(name, item.entry, source.own if source else None, inputs, note)
+        outcome = own.outcome = own.order().carry_out(job)
     except Cancelled:
         raise
     except ChoicescopeError as error:
@@ -114,11 +118,11 @@ def stage_analysis(
             "Change or delete that analysis, or leave out fewer columns."
         ) from None
     job.check()
-    paths = write_result(outcome.result, root / "outputs" / folder, tables_only, formats=formats)
-    settings = {"analysis": item.entry.command, "seed": own.seed, **asdict(item.inputs)}
+    paths = write_result(outcome.result, root / "outputs" / folder, **files)
+    settings = {"analysis": item.entry.command, "seed": job.seed, **asdict(inputs)}
     text = json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
     _put(root / "settings" / f"{folder}.json", text.encode())
-    return StagedAnalysis(item, name, folder, source, outcome, tuple(x.name for x in paths))
+    return StagedAnalysis(item, own, folder, source, outcome, tuple(x.name for x in paths))
 
 
 def _imported(

@@ -1,19 +1,27 @@
 """The data as others get them: without some columns, and perhaps under new ids."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from choicescope.data.exclusions import Exclusion, excluded_rows, facts
+from choicescope.analyses.plan.designs import COLUMNS, read_design
+from choicescope.data.dataset import DataSet
+from choicescope.data.exclusions import Exclusion, exclude, excluded_rows, facts
+from choicescope.errors import DataError, SettingsError
+from choicescope.importing.formats import Pasted
 from choicescope.importing.tables import natural_order
+from choicescope.project import DataItem
 from choicescope.project.imports import exclusions_of
 from choicescope.replication.ids import Ids, fresh_ids, is_personal
-from choicescope.replication.survey import Sharing, Survey
+from choicescope.replication.survey import Secrets, Sharing, Survey
+from choicescope.settings import Settings
 
 LABELS = ("problem", "list", "menu", "trial", "alternative")
 
@@ -25,44 +33,88 @@ class Shared:
     rules: tuple[Exclusion, ...]
     renumbered: tuple[str, ...]  # the labels that would have given ids away
     already_excluded: bool  # the frame lacks rows that no rule could name any longer
+    notes: tuple[str, ...]  # those of the import that cannot quote anything withheld
 
 
-def share(surveys: Sequence[Survey], sharing: Sharing, ids: Ids) -> list[Shared]:
-    shared = [_without_columns(survey, sharing, ids) for survey in surveys]
+def share(surveys: Sequence[Survey], sharing: Sharing, secrets: Secrets) -> list[Shared]:
+    shared = [_without_columns(survey, sharing, secrets) for survey in surveys]
     if not sharing.replace_ids:
         return shared
-    new = _new_ids(shared, ids)
-    return [_renamed(each, new, ids) for each in shared]
+    new = _new_ids(shared, secrets.ids)
+    return [_renamed(each, new) for each in shared]
 
 
-def _without_columns(survey: Survey, sharing: Sharing, ids: Ids) -> Shared:
-    """A rule that tests something withheld gives way to a list of the subjects that it excluded."""
-    whole, columns = survey.item.whole, survey.included(sharing)
-    frame = whole.to_frame()
-    labels = [name for name in LABELS if name in survey.needed and sharing.replace_ids]
-    renumbered = tuple(x for x in labels if is_personal(frame[x], frame["subject"], ids))
-    hidden = {*survey.left_out(sharing), *renumbered, *["subject"] * sharing.replace_ids}
-    applied = Shared(survey, survey.item.data.to_frame()[columns], (), renumbered, True)
-    if whole is survey.item.data:
-        return replace(applied, already_excluded=False)
+def shared_settings(settings: Settings, secrets: Secrets) -> Settings:
+    """A setting may name a column that it does not use, and so run without it all the same."""
+    designs: dict[str, Any] = {}
+    for item in settings.declared():
+        text = getattr(settings, item.name)
+        if item.annotation is not str or item.options or text == item.default:
+            continue
+        if item.table:
+            designs[item.name] = _bare_design(text, secrets)
+            continue
+        for column in secrets.columns:
+            if re.search(rf"(?<!\w){re.escape(column)}(?!\w)", text, re.IGNORECASE):
+                raise SettingsError(
+                    f"{item.label} ({item.name}) names {column}, which is left out."
+                )
+    return replace(settings, **designs)
 
-    rules, known, gone = [], facts(whole), np.zeros(len(whole.subject), dtype=bool)
-    for rule in exclusions_of(survey.item):
+
+def _bare_design(text: str, secrets: Secrets) -> str:
+    """A plan's design may have come from real data, with their ids and all their other columns."""
+    design = read_design(Pasted(text, "The design"))
+    frame = design.to_frame().drop(columns=["subject", *COLUMNS[design.kind][2]])
+    labels = [name for name in LABELS if name in frame and secrets.new_ids]
+    telling = [name for name in labels if any(map(secrets.ids.are_in, map(str, frame[name])))]
+    if not (design.notes or telling):  # which would tell of a subject, or of unused columns
+        return text
+    frame = frame.assign(**{name: pd.factorize(frame[name])[0] + 1 for name in telling})
+    return frame.to_csv(index=False, lineterminator="\n")
+
+
+def _without_columns(survey: Survey, sharing: Sharing, secrets: Secrets) -> Shared:
+    item, labels = survey.item, [x for x in LABELS if x in survey.needed and sharing.replace_ids]
+    frame = item.whole.to_frame()
+    renumbered = tuple(x for x in labels if is_personal(frame[x], frame["subject"], secrets.ids))
+    data, rules = _exclusions(item, {*survey.left_out(sharing), *renumbered}, secrets)
+    frame = (frame if data is item.whole else data.to_frame())[survey.included(sharing)]
+    notes = tuple(filter(secrets.note, item.whole.notes))
+    return Shared(survey, frame, rules, renumbered, data is not item.whole, notes)
+
+
+def _exclusions(
+    item: DataItem, hidden: set[str], secrets: Secrets
+) -> tuple[DataSet, tuple[Exclusion, ...]]:
+    """The data to share, and the rules that then give those that were analysed.
+
+    What a rule on a hidden column excludes stays out altogether. A list of those subjects would
+    tell what the column says of them.
+    """
+    whole = item.whole
+    if whole is item.data:
+        return whole, ()
+    known, kept, open_rules = facts(whole), np.ones(len(whole.subject), dtype=bool), []
+    for rule in exclusions_of(item):
         rows = excluded_rows(whole, rule, known)
-        gone |= rows
-        quotes_ids = sharing.replace_ids and any(map(ids.are_in, rule.values))
-        if rule.column.lower().removesuffix(" (covariate)") not in hidden and not quotes_ids:
+        if rule.column.lower().removesuffix(" (covariate)") in hidden:
+            kept &= ~rows
+        else:
+            open_rules.append((replace(rule, name=secrets.name(rule.name)), rows))
+    rules = []
+    for rule, rows in open_rules:
+        by_id = rule.column.lower() == "subject" or any(map(secrets.ids.are_in, rule.values))
+        if not (by_id and secrets.new_ids):
             rules.append(rule)
-        elif rows.any():
-            who = np.unique(whole.subject[rows])
-            if (np.isin(whole.subject, who) != rows).any():
-                return applied
-            # The rule's name might say what the withheld column said of them.
-            name = rule.name if rule.column.lower() == "subject" else ""
-            rules.append(Exclusion("subject", "is", tuple(whole.subjects[x] for x in who), name))
-    if (~gone).sum() != len(survey.item.data.subject):  # a script cut the data by other means
-        return applied
-    return Shared(survey, frame[columns], tuple(rules), renumbered, False)
+        elif who := tuple(whole.subjects[at] for at in np.unique(whole.subject[rows & kept])):
+            rules.append(Exclusion("subject", "is", who, rule.name))
+    data = whole if kept.all() else whole.only(kept)
+    # These rules may find other rows in fewer data, or a script may have cut them by other means.
+    with suppress(DataError):
+        if exclude(data, rules).to_frame().equals(item.data.to_frame()):
+            return data, tuple(rules)
+    return item.data, ()
 
 
 def _new_ids(shared: Sequence[Shared], ids: Ids) -> dict[str, str]:
@@ -83,7 +135,7 @@ def _new_ids(shared: Sequence[Shared], ids: Ids) -> dict[str, str]:
     return dict(zip(order, fresh_ids(len(order), ids), strict=True))
 
 
-def _renamed(shared: Shared, new: dict[str, str], ids: Ids) -> Shared:
+def _renamed(shared: Shared, new: dict[str, str]) -> Shared:
     frame = shared.frame.assign(subject=shared.frame["subject"].map(new))
     frame = frame.sort_values("subject", kind="stable", ignore_index=True)
     for column in shared.renumbered:
@@ -96,5 +148,5 @@ def _renamed(shared: Shared, new: dict[str, str], ids: Ids) -> Shared:
     for rule in shared.rules:
         if rule.column == "subject":
             rule = replace(rule, values=tuple(sorted(new[subject] for subject in rule.values)))
-        rules.append(replace(rule, name="") if ids.may_be_in(rule.name) else rule)
+        rules.append(rule)
     return replace(shared, frame=frame, rules=tuple(rules))

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from choicescope.errors import OutputError, SettingsError
 from choicescope.project import AnalysisItem
 from choicescope.reporting.citing import bibtex, reference_line
 from choicescope.reporting.files import prepare_folder, replacing
+from choicescope.reporting.journal import starred
 from choicescope.reporting.ledger import update_ledger
 from choicescope.reporting.outline import Chapter, Report
 from choicescope.reporting.style import FIGURE_FORMATS, FigureStyle
@@ -31,6 +33,7 @@ def write_result(
     figure_formats: str | Iterable[str] = ("png", "pdf"),
     pdf_report: bool = False,
     greyscale: bool = False,
+    stars: bool = True,
     source: Path | None = None,
     inputs: Collection[bytes] = (),
 ) -> list[Path]:
@@ -38,14 +41,15 @@ def write_result(
 
     Tables are CSV, and also in any of `formats`, such as ("xlsx", "tex"). `figure_formats` may
     have png, pdf, svg, and csv for a figure's data. Given a project's analysis in place of its
-    result, the report has its note too.
+    result, the report has its note too. Without `stars`, print has p-values in their place.
 
     Files of the same names are replaced, unless one is `source`, the file the data came from, or
     holds one of `inputs`, the contents of other files that were read: then nothing is written.
     Files that an earlier run of this analysis wrote there, of another result, are removed.
     """
     folder, chapter = Path(folder), Chapter.of(result)
-    result = chapter.result
+    result = starred(chapter.result, stars)
+    chapter = replace(chapter, result=result)
     for_tables, for_figures = chosen_formats(formats, figure_formats)
     writers: Writers = {
         f"{table.name}.{suffix}": partial(save_table, table)

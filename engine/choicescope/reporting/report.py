@@ -17,7 +17,7 @@ from choicescope.project import AnalysisItem, Project
 from choicescope.reporting.drawing import Drawing, draw, grid
 from choicescope.reporting.figures import USUAL, convert
 from choicescope.reporting.files import replacing
-from choicescope.reporting.journal import printable
+from choicescope.reporting.journal import printable, starred
 from choicescope.reporting.outline import LONG_ABOVE, Report, Rows, outline_chapter
 from choicescope.reporting.style import MOST_ROWS, PAPERS, ROWS_ALLOWED, FigureStyle
 from choicescope.reporting.typesetting import picture, typeset
@@ -54,6 +54,7 @@ def save_report(
     path: str | os.PathLike[str],
     *,
     greyscale: bool = False,
+    stars: bool = True,
     paper: str = "a4",
     most_rows: int | None = None,
     job: Job | None = None,
@@ -61,7 +62,7 @@ def save_report(
     """Write a report as HTML or PDF, as the path's suffix says. Nothing is computed again.
 
     A table of more than `most_rows` rows is cut, and says so: by default 2,000 in HTML and 300 in
-    a PDF. `paper` is "a4" or "letter".
+    a PDF. `paper` is "a4" or "letter". Without `stars`, tables have p-values in their place.
     """
     path = Path(path)
     suffix = path.suffix.lower().removeprefix(".")
@@ -76,6 +77,8 @@ def save_report(
             f"not {most_rows!r}. Export the table itself for more."
         )
     report, job = source if isinstance(source, Report) else Report.of(source), job or Job()
+    chapters = [replace(each, result=starred(each.result, stars)) for each in report.chapters]
+    report = replace(report, chapters=chapters)
     gallery = Gallery(FigureStyle(greyscale=greyscale), job)
     with replacing(path) as file:  # first, so that a bad place is found before the work
         if suffix == "pdf":
