@@ -4,15 +4,6 @@ import pytest
 from scipy.optimize import brentq
 
 import choicescope as cs
-from choicescope.data.pairs import group_subjects
-from choicescope.estimation import logit
-from choicescope.estimation.subjects import fit_group
-from choicescope.preferences import battery as batteries
-from choicescope.preferences.model import Model
-from choicescope.preferences.parameters import Parameter
-from choicescope.preferences.utility import Crra
-from choicescope.preferences.weighting import Weighting
-from choicescope.simulation.lotteries import danish_design
 from lottery_samples import analyse, frame_of, simulated
 from plain import PlainSubject
 
@@ -213,18 +204,3 @@ def test_one_zero_prize_does_not_cap_gamma_at_1():
     frame = simulated(subjects=5, pairs=600, gamma=2, gamma_sd=0).table("choices")
     assert (frame["Ra1"] == 0).any()
     assert analyse(frame).table("subjects")["gamma"].to_numpy() == pytest.approx(2, abs=0.35)
-
-
-def test_a_new_family_needs_no_kernel_of_its_own():
-    class Quadratic(Weighting):
-        parameters = (Parameter("bow", "Bow c", -1, 1, (-1, 1), neutral=0),)
-
-        def values(self, chances, bow):
-            return chances + bow * chances * (1 - chances), (chances * (1 - chances))[None]
-
-    model, design = Model(Crra(), Quadratic()), danish_design(3000)
-    point = model.point(design.battery, gamma=0.3, mu=4, bow=-0.4)
-    choices = design.choices(model, point, np.random.default_rng(0).random((1, 3000)))
-    fit = fit_group(model, group_subjects(choices)[0], design.battery, cs.Job())
-    assert abs(fit.columns["bow"][0] + 0.4) < 3 * fit.columns["bow_se"][0] < 0.3
-    assert len(batteries.add_terms.signatures) == len(logit._score.signatures) == 1

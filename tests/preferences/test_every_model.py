@@ -12,7 +12,10 @@ from choicescope.estimation import logit, maximiser
 from choicescope.estimation.likelihood import Likelihood
 from choicescope.estimation.search import highest, make_grid, search
 from choicescope.preferences import battery as batteries
-from choicescope.preferences.choosing import LINKS, NOISES, UTILITIES, WEIGHTINGS, ModelSettings
+from choicescope.preferences.choosing import LINKS, ModelSettings
+from choicescope.preferences.noise import NOISES
+from choicescope.preferences.utility import UTILITIES
+from choicescope.preferences.weighting import WEIGHTINGS
 from choicescope.simulation.lotteries import Design
 from lottery_samples import analyse, frame_of, named_model, random_pairs, slots
 from plain_models import DOZEN, PlainModel

@@ -2,19 +2,13 @@
 
 from choicescope.analyses import references as works
 from choicescope.analyses.paragraph import Paragraph, all_of, exact
-from choicescope.preferences.choosing import NOISES, UTILITIES, WEIGHTINGS, ModelSettings
+from choicescope.preferences.choosing import ModelSettings
+from choicescope.preferences.noise import NOISES
+from choicescope.preferences.utility import UTILITIES
+from choicescope.preferences.weighting import WEIGHTINGS
 from choicescope.results.methods import Methods
 
-# Each family's formula, and its source. One that is not here is named by its label alone.
-FORMULAS = {
-    "crra": "u(x) = x^(1−γ)/(1−γ)",
-    "cara": "u(x) = (1 − exp(−Ax))/A",
-    "expo-power": "u(x) = (1 − exp(−Ax^(1−r)))/A",
-    "prelec2": "w(p) = exp(−b(−ln p)^a)",
-    "prelec1": "w(p) = exp(−(−ln p)^a)",
-    "power": "w(p) = p^g",
-    "tk": "w(p) = p^g/(p^g + (1−p)^g)^(1/g)",
-}
+# A family that is not here is described with no citation.
 SOURCES = {
     "rdu": works.QUIGGIN_1982,
     "cpt": works.TVERSKY_KAHNEMAN_1992,
@@ -73,7 +67,8 @@ def _sentences(
         said[topic], text = text.so_far(), Paragraph()
 
     def sourced(key: str, words: str) -> str:
-        words += f", {FORMULAS[key]}" if key in FORMULAS else ""
+        if (named := (UTILITIES | WEIGHTINGS).get(key)) and named[1].formula:
+            words += f", {named[1].formula}"
         return f"{words} {text.cite(SOURCES[key])}" if key in SOURCES else words
 
     forms = sourced(settings.utility, f"{UTILITIES[settings.utility][0]} utility")

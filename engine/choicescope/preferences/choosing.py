@@ -7,15 +7,9 @@ from typing import Self
 
 from choicescope.errors import SettingsError
 from choicescope.preferences.model import Model
-from choicescope.preferences.noise import Contextual, Fechner, Luce, OnEquivalents, probit
-from choicescope.preferences.utility import Cara, Crra, ExpoPower, LossAverse
-from choicescope.preferences.weighting import (
-    OneParameterPrelec,
-    Power,
-    Prelec,
-    TverskyKahneman,
-    Unweighted,
-)
+from choicescope.preferences.noise import NOISES, probit
+from choicescope.preferences.utility import UTILITIES, LossAverse
+from choicescope.preferences.weighting import WEIGHTINGS
 from choicescope.settings import Settings, setting
 from choicescope.wording import listed
 
@@ -23,24 +17,6 @@ MODELS = {
     "eut": "Expected utility (EUT)",
     "rdu": "Rank-dependent utility (RDU)",
     "cpt": "Prospect theory (CPT)",
-}
-UTILITIES = {
-    "crra": ("CRRA", Crra()),
-    "cara": ("CARA", Cara()),
-    "expo-power": ("expo-power", ExpoPower()),
-}
-WEIGHTINGS = {
-    "prelec2": ("two-parameter Prelec", Prelec()),
-    "prelec1": ("one-parameter Prelec", OneParameterPrelec()),
-    "power": ("power", Power()),
-    "tk": ("Tversky-Kahneman", TverskyKahneman()),
-    "none": ("no", Unweighted()),
-}
-NOISES = {
-    "fechner": ("Fechner", Fechner()),
-    "ce": ("certainty-equivalent", OnEquivalents()),
-    "contextual": ("contextual", Contextual()),
-    "luce": ("Luce", Luce()),
 }
 LINKS = {"logit": None, "probit": probit}
 PARTS: dict[str, Collection[str]] = {

@@ -118,6 +118,15 @@ class Luce(Noise):
         return _gaps(logs, valuation.battery, precision)
 
 
+# By the word that names each, with its label. The first is the default.
+NOISES: dict[str, tuple[str, Noise]] = {
+    "fechner": ("Fechner", Fechner()),
+    "ce": ("certainty-equivalent", OnEquivalents()),
+    "contextual": ("contextual", Contextual()),
+    "luce": ("Luce", Luce()),
+}
+
+
 def _gaps(by_lottery: Floats, battery: Battery, precision: Floats) -> Floats:
     first, second = battery.pairs.sides.T
     gaps: Floats = by_lottery.take(second, axis=1)

@@ -15,6 +15,7 @@ BELOW_ONE = 1 - 1e-5  # the end of a range that 1 itself is not part of
 
 
 class Utility(ABC):
+    formula = ""  # for the methods paragraph
     parameters: tuple[Parameter, ...]
     # From this value of the first parameter up, u(0) is minus infinity.
     zero_limit: float = np.inf
@@ -40,12 +41,13 @@ class Utility(ABC):
 
 
 class Crra(Utility):
-    """x^(1 - gamma) / (1 - gamma).
+    """Constant relative risk aversion.
 
-    Near gamma = 1 that form loses its digits, so there it is lowered by 1 / (1 - gamma), which
+    Near gamma = 1 its formula loses its digits, so there it is lowered by 1 / (1 - gamma), which
     leaves all differences as they are. Far from 1 the lowered form would lose them instead.
     """
 
+    formula = "u(x) = x^(1−γ)/(1−γ)"
     parameters = (Parameter("gamma", "Risk aversion γ", -5, 5, (-20, 20), regions=8),)
     zero_limit = 1.0
     NEAR = 0.001
@@ -91,8 +93,9 @@ def _absolute_aversion(name: str, label: str, neutral: float | None = None) -> P
 
 
 class Cara(Utility):
-    """(1 - exp(-a x)) / a, and x at a = 0."""
+    """At A = 0 it is x."""
 
+    formula = "u(x) = (1 − exp(−Ax))/A"
     parameters = (_absolute_aversion("cara_a", "Absolute risk aversion A"),)
     degree_slope = 0.0
     shift_free = True
@@ -118,8 +121,9 @@ class Cara(Utility):
 
 
 class ExpoPower(Utility):
-    """(1 - exp(-a x^(1 - r))) / a, which rises only for r below 1. It is CARA of a power."""
+    """CARA of a power. It rises only for r below 1."""
 
+    formula = "u(x) = (1 − exp(−Ax^(1−r)))/A"
     parameters = (
         Parameter("expo_r", "Expo-power r", -5, BELOW_ONE, (-20, 1), regions=4, neutral=0),
         _absolute_aversion("expo_a", "Expo-power A", neutral=0),
@@ -178,6 +182,14 @@ class LossAverse(Utility):
 
     def rescaled(self, factor: float, *parameters: Floats) -> list[Floats]:
         return [*self.gains.rescaled(factor, *parameters[:-1]), parameters[-1]]
+
+
+# By the word that names each, with its label. The first is the default.
+UTILITIES: dict[str, tuple[str, Utility]] = {
+    "crra": ("CRRA", Crra()),
+    "cara": ("CARA", Cara()),
+    "expo-power": ("expo-power", ExpoPower()),
+}
 
 
 def _logs(prizes: Floats) -> Floats:

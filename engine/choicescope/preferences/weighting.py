@@ -14,6 +14,7 @@ from choicescope.preferences.parameters import Parameter
 
 
 class Weighting(ABC):
+    formula = ""  # for the methods paragraph
     parameters: tuple[Parameter, ...]
 
     @abstractmethod
@@ -32,8 +33,7 @@ class Unweighted(Weighting):
 
 
 class Power(Weighting):
-    """p^g."""
-
+    formula = "w(p) = p^g"
     parameters = (_shape("power_g", "Weighting power g"),)
 
     def values(self, chances: Floats, *parameters: Floats) -> tuple[Floats, Floats]:
@@ -43,8 +43,9 @@ class Power(Weighting):
 
 
 class TverskyKahneman(Weighting):
-    """p^g / (p^g + (1 - p)^g)^(1/g), after Tversky and Kahneman (1992). It rises for g >= 0.28."""
+    """After Tversky and Kahneman (1992). It rises for g >= 0.28."""
 
+    formula = "w(p) = p^g/(p^g + (1−p)^g)^(1/g)"
     parameters = (_shape("tk_g", "Weighting shape g", low=0.28, lowest=0.28),)
 
     def values(self, chances: Floats, *parameters: Floats) -> tuple[Floats, Floats]:
@@ -58,8 +59,9 @@ class TverskyKahneman(Weighting):
 
 
 class Prelec(Weighting):
-    """exp(-b (-ln p)^a), after Prelec (1998)."""
+    """After Prelec (1998)."""
 
+    formula = "w(p) = exp(−b(−ln p)^a)"
     parameters: tuple[Parameter, ...] = (
         _shape("prelec_a", "Weighting curvature a"),
         _shape("prelec_b", "Weighting elevation b"),
@@ -75,11 +77,22 @@ class Prelec(Weighting):
 
 
 class OneParameterPrelec(Prelec):
+    formula = "w(p) = exp(−(−ln p)^a)"
     parameters = Prelec.parameters[:1]
 
     def values(self, chances: Floats, *parameters: Floats) -> tuple[Floats, Floats]:
         weights, slopes = super().values(chances, parameters[0], np.ones(1))
         return weights, slopes[:1]
+
+
+# By the word that names each, with its label. The first is the default.
+WEIGHTINGS: dict[str, tuple[str, Weighting]] = {
+    "prelec2": ("two-parameter Prelec", Prelec()),
+    "prelec1": ("one-parameter Prelec", OneParameterPrelec()),
+    "power": ("power", Power()),
+    "tk": ("Tversky-Kahneman", TverskyKahneman()),
+    "none": ("no", Unweighted()),
+}
 
 
 def weigh(weighting: Weighting, chances: Floats, fits: int, *rows: Floats) -> tuple[Floats, Floats]:

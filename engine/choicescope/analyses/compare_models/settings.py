@@ -7,7 +7,10 @@ from dataclasses import dataclass, fields, replace
 from choicescope.analyses.compare_models.nesting import nesting
 from choicescope.analyses.welfare.settings import WelfareSettings, as_in_welfare
 from choicescope.errors import SettingsError
-from choicescope.preferences.choosing import NOISES, UTILITIES, WEIGHTINGS, ModelSettings
+from choicescope.preferences.choosing import ModelSettings
+from choicescope.preferences.noise import NOISES
+from choicescope.preferences.utility import UTILITIES
+from choicescope.preferences.weighting import WEIGHTINGS
 from choicescope.settings import Settings, setting
 
 MOST_MODELS = 16
