@@ -8,10 +8,12 @@ import pytest
 from scipy import stats
 
 import choicescope as cs
-from choicescope.analyses.plan import comparing, power
+from choicescope.analyses.plan import comparing
 from choicescope.analyses.plan.designs import read_design, typed
-from choicescope.analyses.plan.pool import fit_block, lay_out
+from choicescope.analyses.plan.needed import Curve, needed_table
+from choicescope.analyses.plan.pool import fit_block, fit_together, lay_out, pairs_table
 from choicescope.analyses.plan.pooled_test import contributions
+from choicescope.analyses.plan.power import share
 from choicescope.analyses.simulate import draw_sample
 from choicescope.cli import main
 from choicescope.errors import Cancelled, DataError, SettingsError
@@ -35,6 +37,10 @@ def table(rows=ROWS, separator=",", mark=".", header=HEADER):
         table(separator="\t", mark=","),
         table(separator=";", mark=",").replace("\n", "\r\n"),
         table(separator=" ").lower(),
+        table(separator=" ", mark=","),
+        table([(f"${a}", 100, f"${b}", 50, "$1.25", 50) for a, _, b, *_ in ROWS]),
+        table([(f"{a} kr", "100%", f"{b} kr", "1/2", 1.25, 0.5) for a, _, b, *_ in ROWS], ";", ","),
+        table([(f"€ {a}.000", 1, f"€ {b:.3f}", 0.5, 1.25, 0.5) for a, _, b, *_ in ROWS], ";", ","),
         "My battery\n\n" + table().replace("\n", "\n\n"),
         "\t" + table(separator="\t").replace("\n", "\n\t"),
     ],
@@ -53,11 +59,15 @@ def test_a_battery_is_read_however_it_is_typed(text):
         (table([*ROWS, (3, 1, 9, 0.5, -2, 0.5)]), r"negative in 1 row \(first: row 11\)"),
         ("3,1,6,1\n4,1,6,1", "first row must name the columns"),
         ("price1,price2\n1,2", "first row must name the columns"),
+        (table([("$3", 1, "€6", 0.5, 1, 0.5), *ROWS]), r"amounts in \$ and €"),
+        (table([(3, 100, 6, 50, 1, 40)]), "row 2, Lp1: .*not a probability"),
+        (table([*ROWS, (3, 1, 6, 1)]), "row 11, which has 4.*with 0 in those unused"),
+        ("La1,Ra1,Rp1\n3,4,1", r"no column Lp1\. It has La1, Ra1 and Rp1\.$"),
         ("battery.csv", "a file's name"),
         (table(ROWS[:1]), "cannot identify"),
         (table(ROWS * 112), "1,008 pairs"),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_a_bad_battery_is_named_with_its_place(text, message):
     with pytest.raises((DataError, SettingsError), match=message):
@@ -73,8 +83,9 @@ def test_a_bad_battery_is_named_with_its_place(text, message):
         {"subjects": (5000,), "replications": 100_000},
         {"pairs": "x" * 2_000_001},
         {"pairs": 3},
+        {"pool": 50},
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_settings_past_a_limit_are_refused_when_made(wrong):
     with pytest.raises(SettingsError):
@@ -148,11 +159,85 @@ def test_power_matches_normal_theory_and_its_error_counts_the_pool(test):
     assert rows["power_se"].mean() == pytest.approx(rows["power"].std(), rel=0.25)
 
 
+def curve(subjects, power, error=0.001, size=0.05):
+    rows = {"subjects": subjects, "power": power, "power_se": error, "size": size, "size_se": 0.01}
+    return Curve("awc", 20, pd.DataFrame(rows).assign(test="awc", choices=20), QUICK)
+
+
+def normal_power(subjects):
+    """80% at 87.2 subjects."""
+    return stats.norm.cdf(0.3 * np.sqrt(subjects) - 1.96)
+
+
 def test_the_subjects_needed_are_exact_for_a_normal_test():
-    subjects = np.array([20.0, 50, 200])
-    curve = stats.norm.cdf(0.3 * np.sqrt(subjects) - 1.96)
-    assert power.subjects_for(subjects, curve, 0.8) == pytest.approx((2.8016 / 0.3) ** 2, 1e-4)
-    assert [power.subjects_for(subjects, curve, goal) for goal in (0.1, 0.99)] == [0, np.inf]
+    subjects = [20, 50, 200]
+    assert curve(subjects, normal_power(subjects)).needed()[0] == pytest.approx(87.21, 1e-4)
+
+
+@pytest.mark.parametrize("subjects", [(30, 60, 120), (40, 160), (25, 220)])
+def test_the_range_of_subjects_covers_the_truth_on_a_noisy_curve(subjects):
+    random, covered = np.random.default_rng(0), []
+    for _ in range(150):
+        shares = [share(random.random(80) < power) for power in normal_power(subjects)]
+        _, low, high = curve(subjects, *np.transpose(shares)).needed()
+        covered.append(low <= 87.21 <= high)
+    assert np.mean(covered) >= 0.94
+
+
+@pytest.mark.parametrize(
+    ("given", "words", "needed"),
+    [
+        (([10, 5000], [0.16, 1]), "from 10 to 5,000 people (try sizes between these)", pd.NA),
+        (([30, 60], [0.5, 0.78], 0.04), "probably more than 60 people (power there is 78%", pd.NA),
+        (([30, 60], [0.82, 0.99], 0.04), "probably no more than 30 people", pd.NA),
+        (([30, 60], [0.95, 0.99], 0.04), "no more than 30 people", pd.NA),
+        (([30, 60], [0, 0], 0.01), "more than 60 people (power there is 0% ± 1, and no", pd.NA),
+        (([25, 100], [0.5, 0.95], 0.01, 0.06), "about 58 people (53 to 63)", 58),
+        (([25, 100], [0.5, 0.95], 0.01, 0.12), "about 58 people (53 to 63; but the test's", 58),
+    ],
+    ids=range(7),
+)
+def test_no_more_is_said_than_a_curve_shows(given, words, needed):
+    assert curve(*given).needs("people").startswith(words)
+    row = needed_table(curve(*given).rows, QUICK, "Subjects", "choice").frame.iloc[0]
+    assert str(row["subjects"]) == str(needed)
+    assert ("size is 12" in row["note"]) == ("but" in words)
+
+
+def test_a_size_that_is_off_only_in_small_samples_is_named():
+    found = curve([10, 20, 40], [0.3, 0.6, 0.9], size=[0.11, 0.05, 0.04]).oversized()
+    assert "11% ± 1 with 10 subjects" in found
+
+
+def test_a_battery_is_tried_whole_and_never_repeated_unasked():
+    assert list(lay_out(cs.PlanSettings()).designs) == [20, 40, 60]
+    assert list(lay_out(cs.PlanSettings(battery="holt-laury")).designs) == [10]
+    assert list(lay_out(cs.PlanSettings(pairs=table(ROWS * 2))).designs) == [12, 18]
+    with pytest.raises(SettingsError, match="counting the 9 of the whole battery"):
+        lay_out(replace(QUICK, pairs=table(), choices=range(10, 16)))
+
+
+def test_the_pairs_asked_are_listed():
+    study = lay_out(replace(QUICK, pairs=table(), choices=(5, 18)))
+    frame = pairs_table(study).frame
+    assert list(frame.loc[1, ["left", "right"]]) == ["3 (100%)", "8.5 (50%) or 1.25 (50%)"]
+    for count, design in study.designs.items():
+        asked = study.whole.prizes.repeat(frame[f"asked_{count}"], axis=0)
+        assert np.array_equal(asked, design.prizes)
+
+
+def test_the_pool_suits_the_model_and_the_largest_arm():
+    given = [{}, {"model": "rdu"}, {"subjects": 5000}, {"subjects": 5000, "pool": 200}]
+    assert [cs.PlanSettings(**each).pool_size for each in given] == [4000, 600, 15_000, 200]
+
+
+def test_the_hierarchical_study_is_fitted_as_the_analysis_would_fit_it():
+    study, job = lay_out(replace(QUICK, hierarchical=60)), cs.Job()
+    planned = fit_together(study, 20, job)
+    real = cs.estimate_hierarchical(study.draw(20, False, 60, job.random("hierarchical"))[0])
+    costs = real.table("welfare").query("alpha == 0.95")
+    np.testing.assert_allclose(costs[["awc", "rwc"]], planned[["awc", "rwc"]], 0.06)
+    np.testing.assert_allclose(real.table("subjects")["gamma"], planned["gamma"], atol=0.02)
 
 
 def test_a_whole_plan_is_the_same_on_any_threads_and_comes_early_in_part():

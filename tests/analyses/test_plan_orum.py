@@ -118,6 +118,24 @@ def test_large_departures_are_found_on_any_threads_and_come_early_in_part():
     assert "no more than 40 subjects with 4 menus" in result.findings[0].text
 
 
+def test_the_menus_used_and_shifted_are_listed():
+    menus = "menu low high\n" + "\n".join(f"m{x} -50 5{x},5" for x in range(4))
+    settings = replace(QUICK, menus=menus, choices=(2, 0), sigma=1e-9)
+    listed, sample = cs.plan_orum(settings).table("menus"), drawn(settings, 1, "shift")[0]
+    assert list(listed.query("choices == 2")["menu"]) == ["m0", "m2"]
+    shifted = {sample.names[menu] for menu in sample.menu[sample.chosen[:, 0] > 0.65]}
+    assert set(listed.query("choices == 4 and shifted")["menu"]) == shifted == {"m1", "m3"}
+
+
+def test_budgets_may_have_a_currency_and_percent():
+    plain, typed = (
+        "max1 max2 prob1\n60 40 0.5\n80 40 0.25",
+        "max1 max2 prob1\n$60 $40 50\n$80 $40 25",
+    )
+    one, other = (drawn(replace(QUICK, menus=text), 5)[0] for text in (plain, typed))
+    assert np.array_equal(one.chosen, other.chosen)
+
+
 def test_what_cannot_be_used_or_tested_is_said():
     said = repr(cs.plan_orum(replace(QUICK, menus="price1,price2,prob1\n1,1,0.5\n1,2,0.5")))
     assert "at φ = 1" in said and "semi-nonparametric model cannot be tested" in said
@@ -133,11 +151,12 @@ def test_what_cannot_be_used_or_tested_is_said():
         ({"menus": "price1,price2,price3\n1,2,3"}, "more than two goods"),
         ({"menus": "menu,alternative,rank\n1,a,1\n1,b,2"}, "Ranks do not say"),
         ({"menus": "low,high\n" + "\n".join(f"0,{x}" for x in range(1, 202))}, "201 menus"),
+        ({"menus": "price1,price2,p1\n1,2,0.5\n1,3,0.5"}, "column p1, and no prob1"),
         ({"choices": (21,)}, "only 20 menus"),
         ({"design": "line", "departure": "weighting"}, "only on risk budgets"),
         ({"subjects": (5000,), "replications": 10_000}, "at most 100,000,000"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_plan_is_refused_with_its_cause(wrong, message):
     with pytest.raises((DataError, SettingsError), match=message):

@@ -1,6 +1,6 @@
 """Plans against brute force: whole studies from the simulators, through the real analyses.
 
-python tests/benchmarks/planning.py costs|pooled|errors|orum|treatment [STUDIES]
+python tests/benchmarks/planning.py costs|pooled|hierarchical|errors|orum|treatment [STUDIES]
 """
 
 import sys
@@ -80,6 +80,22 @@ def pooled(studies):
         compare(f"{column}, {subjects}", plan, rejections, column, test="gamma", subjects=subjects)
 
 
+def hierarchical(studies):
+    """Also in studies smaller than the plan's, which know less of the population."""
+    plan = cs.plan_study(cs.PlanSettings(choices=(20,), pool=100, noise_effect=1), job(1))
+    rows = plan.table("recovery").query("estimator == 'hierarchical'").set_index("quantity")
+    print("planned", rows.loc[["awc", "rwc"], ["rmse", "rmse_se"]].round(3).to_numpy().tolist())
+    noise = 0.04 * danish_design().average_prize
+    for subjects in (300, 25):
+        settings, squares = cs.SimulationSettings(subjects=subjects, pairs=20, noise=noise), []
+        for seed in range(studies if subjects == 300 else 4 * studies):
+            choices, truth = draw_sample(settings, job(1000 + seed))
+            found = cs.estimate_hierarchical(choices, None, job(seed)).table("welfare")
+            found = found.query("alpha == 0.95")[["awc", "rwc"]].to_numpy()
+            squares.append(((found - truth[["awc", "rwc"]].to_numpy()) ** 2).mean(axis=0))
+        print(subjects, np.round([root_mean_square(x) for x in np.sqrt(squares).T], 3).tolist())
+
+
 def errors(plans):
     """The stated Monte Carlo error of power, against its spread over seeds."""
     settings = cs.PlanSettings(
@@ -126,5 +142,7 @@ def treatment(studies):
 
 
 if __name__ == "__main__":
-    check = {x.__name__: x for x in (costs, pooled, errors, orum, treatment)}[sys.argv[1]]
+    check = {x.__name__: x for x in (costs, pooled, hierarchical, errors, orum, treatment)}[
+        sys.argv[1]
+    ]
     check(int(sys.argv[2]) if sys.argv[2:] else 30 if check is errors else 300)

@@ -3,12 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from choicescope.arrays import Floats
+from choicescope.arrays import Floats, Ints
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.data.pairs import canonical_pairs
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import Model
 from choicescope_resources import resource
+
+
+def spread_rows(size: int, count: int) -> Ints:
+    """So many of `size` rows, taken evenly from the first on."""
+    return np.arange(count) * size // count
 
 
 class Design:
@@ -27,7 +32,7 @@ class Design:
 
     def spread(self, pairs: int) -> "Design":
         """So many pairs, taken evenly. Past the design's own number, they repeat."""
-        rows = np.arange(pairs) * len(self.prizes) // pairs
+        rows = spread_rows(len(self.prizes), pairs)
         return Design(self.prizes[rows], self.probabilities[rows], self.battery.wealth)
 
     def mu_for(self, model: Model, point: Floats, money: Floats) -> Floats:

@@ -9,9 +9,17 @@ import pandas as pd
 from choicescope.analyses.declaration import Analysis
 from choicescope.analyses.plan import findings, recovery
 from choicescope.analyses.plan.comparing import POOLED, power_frame
-from choicescope.analyses.plan.pool import Study, fit_block, fit_together, lay_out, tasks
+from choicescope.analyses.plan.needed import needed_table
+from choicescope.analyses.plan.pool import (
+    Study,
+    fit_block,
+    fit_together,
+    lay_out,
+    pairs_table,
+    tasks,
+)
 from choicescope.analyses.plan.pooled_test import contributions
-from choicescope.analyses.plan.power import power_figure, power_tables
+from choicescope.analyses.plan.power import power_figure, power_table
 from choicescope.analyses.plan.replicating import checked, in_two_rounds
 from choicescope.analyses.plan.settings import PlanSettings
 from choicescope.analyses.welfare_covariates.groups import MEASURES
@@ -37,15 +45,16 @@ class _Others:
 def plan_study(settings: PlanSettings | None = None, job: Job | None = None) -> Result:
     """Simulate a battery on a population, and analyse it as a real study would be.
 
-    The result's tables are `needed`, `power`, `recovery`, `medians` and `statuses`.
+    The result's tables are `needed`, `power`, `recovery`, `medians`, `statuses` and `pairs`.
     """
     settings, job = checked(settings, PlanSettings), job or Job()
     study = lay_out(settings)
     every, few = tasks(study), min(settings.replications, FIRST_STUDIES)
+    early = FIRST_SUBJECTS if settings.parameters == 1 else study.block
     blocks = in_two_rounds(
         partial(fit_block, study, job=job),
-        [task for task in every if task[0] < FIRST_SUBJECTS],
-        [task for task in every if task[0] >= FIRST_SUBJECTS],
+        [task for task in every if task[0] < early],
+        [task for task in every if task[0] >= early],
         lambda first: _result(study, first, _Others(), few, job),
         job,
     )
@@ -90,6 +99,7 @@ def _result(
     recovered, statuses = recovery.recovery_table(fits, settings), recovery.status_table(control)
     said = [
         *findings.on_power(power, settings),
+        *findings.on_effect(pool, settings),
         *findings.on_recovery(recovered.frame, settings),
         findings.describe(study, subjects),
     ]
@@ -106,14 +116,16 @@ def _result(
         seed=job.seed,
         findings=(*map(Finding, said), *(Finding(text, doubt=True) for text in doubts)),
         figures=(
-            power_figure("power", "Power to find the treatment", power, tests, settings, ARM),
+            power_figure("Power to find the treatment", power, tests, settings, ARM, "choice"),
             recovery.recovery_figure(recovered.frame, settings),
         ),
         tables=(
-            *power_tables(power, settings.target, ARM, (note,)),
+            needed_table(power, settings, ARM, "choice"),
+            power_table(power, ARM, "choice", note),
             recovered,
             recovery.median_table(control, settings, replications, job),
             statuses,
+            pairs_table(study),
         ),
         methods=findings.methods(study, subjects, replications, job.seed),
     )

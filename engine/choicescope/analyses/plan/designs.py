@@ -13,12 +13,15 @@ import pandas as pd
 from choicescope.data.dataset import DataSet
 from choicescope.errors import DataError, SettingsError
 from choicescope.importing.cells import Cells
-from choicescope.importing.formats import Pasted, Source
-from choicescope.importing.tables import read_table
-from choicescope.importing.tidy import LAYOUTS, data_from
+from choicescope.importing.formats import Pasted, Reading, Source
+from choicescope.importing.tables import SourceTable, read_table
+from choicescope.importing.tidy import LAYOUTS, data_from, is_chance
 from choicescope.wording import counted, listed
 
 NOBODY = "(planned)"  # the subject of a table that names none
+AMOUNT = r"([lr]?a|price|max)\d+|income"
+CURRENCY = r"[$€£¥₹]|kr\.?|CHF|DKK|ECU|EUR|GBP|NOK|SEK|USD"
+CHANCE_LIKE = r"(?i)(p|pr|prob|probability|chance)[ _]?\d*"
 # For each kind of data: a design's columns, those that it needs, and those of the choice.
 COLUMNS = {
     "lotteries": (r"[lr][ap]\d+|problem|list", "La1, Lp1, La2, Lp2, Ra1, Rp1, …", ("choice",)),
@@ -45,15 +48,19 @@ def _read(source: Source, kinds: tuple[str, ...]) -> tuple[DataSet, list[str]]:
     needs = "; or ".join(COLUMNS[kind][1] for kind in kinds)
     needs = f"Its first row must name the columns, such as {needs}."
     try:
-        table = read_table(source)
+        table = read_table(source, reading=Reading(separator=" " * _spaced(source)))
     except DataError as error:
-        raise DataError(re.sub("Add one, or use the import wizard.", needs, str(error))) from None
+        text = str(error).replace("Add one, or use the import wizard.", needs)
+        cut = "The file may have been cut off, or a separator lost."
+        raise DataError(
+            text.replace(cut, "Give a row all its cells, with 0 in those unused.")
+        ) from None
     layout = max((x for x in LAYOUTS if x.kind in kinds), key=lambda x: x.matches(table))
     if not layout.matches(table):
         raise DataError(f"{table.name} has the columns {listed(table.names, 20)}. {needs}")
     own, _, answers = COLUMNS[layout.kind]
-    notes = list(table.notes)
-    if "subject" in table:
+    notes, names, real = list(table.notes), table.names, "subject" in table
+    if real:
         subjects, subject = table.subjects()
         most = int(np.bincount(subject).argmax())
         table = table.take(np.flatnonzero(subject == most))
@@ -66,10 +73,65 @@ def _read(source: Source, kinds: tuple[str, ...]) -> tuple[DataSet, list[str]]:
         notes.append(f"Columns not used: {listed(unused, 20)}.")
     if layout.kind == "budgets" and any(re.fullmatch(r"(price|max)3", key) for key in used):
         raise DataError(f"{table.name} has more than two goods, and a plan takes two.")
+    chances = [name for name in unused if re.fullmatch(CHANCE_LIKE, name)]
+    if layout.kind == "budgets" and chances and "prob1" not in used and not real:
+        raise DataError(
+            f"{table.name} has a column {chances[0]}, and no prob1. For risk budgets, name the "
+            "first state's probability prob1. For altruism, leave the column out."
+        )
     blank = dict.fromkeys(answers, Cells.repeated("", len(table)))
-    with naming_nobody():
-        design = data_from(replace(table, columns=used).adding(blank), layout)
+    table = _without_percent(_without_currency(replace(table, columns=used)))
+    try:
+        with naming_nobody():
+            design = data_from(table.adding(blank), layout)
+    except DataError as error:  # which may list columns that were added here
+        text = re.sub(r"Its columns are .*", lambda _: f"It has {listed(names, 20)}.", str(error))
+        raise DataError(text) from None
     return replace(design, notes=tuple(notes)), unused
+
+
+def _spaced(source: Source) -> bool:
+    """Whether only spaces part a typed header. Decimal commas would pass for separators."""
+    text = source.text if isinstance(source, Pasted) else None
+    name = "|".join(own for own, _, _ in COLUMNS.values())
+    return isinstance(text, str) and bool(re.search(rf"(?im)^ *({name})( +({name}))+ *\r?$", text))
+
+
+def _without_currency(table: SourceTable) -> SourceTable:
+    """Amounts are often copied from the subjects' instructions, as $3.85 or 450 kr."""
+    amounts = {key: x for key, x in table.columns.items() if re.fullmatch(AMOUNT, key)}
+    units = {key: {*re.findall(CURRENCY, "\n".join(x.texts))} for key, x in amounts.items()}
+    if len(found := {unit for own in units.values() for unit in own}) > 1:
+        raise DataError(f"{table.name} has amounts in {listed(sorted(found))}. Use one currency.")
+    bare = {
+        key: x.recoded(re.sub(CURRENCY, "", text).strip() for text in x.texts)
+        for key, x in amounts.items()
+        if units[key]
+    }
+    marks = {mark for x in (*table.columns.values(), *bare.values()) for mark in x.marks}
+    if len(marks) == 1:  # as in any table, other cells show whether $1,500 has decimals
+        for key, x in bare.items():
+            bare[key] = replace(
+                x, settled=dict.fromkeys(x.twofold, *marks) | {**amounts[key].settled}
+            )
+    return replace(table, columns={**table.columns, **bare})
+
+
+def _without_percent(table: SourceTable) -> SourceTable:
+    """Probabilities are in percent if every lottery's sum to 100, or every prob1 is above 1."""
+    chances = {key: x for key, x in table.columns.items() if is_chance(key)}
+    if any(x.wordy.any() or x.unsettled.any() for x in chances.values()):
+        return table
+    numbers = pd.DataFrame({key: x.numbers for key, x in chances.items()})
+    sums = numbers.T.groupby(lambda key: str(key)[0]).sum()
+    lone = list(chances) == ["prob1"] and numbers["prob1"].between(1, 100, "neither").all()
+    if not (lone or np.allclose(sums, 100)):
+        return table
+    shares = {
+        key: replace(Cells.of_numbers(x.numbers / 100), name=x.name, place=x.place)
+        for key, x in chances.items()
+    }
+    return replace(table, columns={**table.columns, **shares})
 
 
 def design_text(source: Any, kinds: tuple[str, ...] = tuple(COLUMNS)) -> str:

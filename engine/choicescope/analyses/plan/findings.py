@@ -5,15 +5,15 @@ import pandas as pd
 from choicescope.analyses import references as works
 from choicescope.analyses.model_methods import model_methods
 from choicescope.analyses.paragraph import Paragraph, all_of, exact
+from choicescope.analyses.plan.needed import needs_by_choices
 from choicescope.analyses.plan.pool import Study
-from choicescope.analyses.plan.power import ERROR_WORDS, needs_by_choices, percent, size_words
+from choicescope.analyses.plan.power import ERROR_WORDS, mean_size, percent
 from choicescope.analyses.plan.recovery import ESTIMATORS
-from choicescope.analyses.plan.settings import PlanSettings
+from choicescope.analyses.plan.settings import POOL_TO_ARM, PlanSettings
 from choicescope.analyses.welfare.findings import money
 from choicescope.results.methods import Methods
 from choicescope.wording import counted, number
 
-POOL_TO_ARM = 4  # with a smaller pool than this many arms, its own chance decides the power
 FEW_SOUND = 0.8
 COMPARED = {"awc": "AWC", "rwc": "RWC", "gamma": "γ in the pooled model"}
 
@@ -31,17 +31,31 @@ def on_power(power: pd.DataFrame, settings: PlanSettings) -> list[str]:
     said: list[str] = []
     means = power.groupby("test")["power"].mean().dropna().sort_values(ascending=False)
     for test in map(str, means.index):
-        needs = needs_by_choices(power, test, settings.target, "subjects an arm", "choice")
+        needs = needs_by_choices(power, test, settings, "subjects an arm", "choice")
         opening = "Comparing" if said else f"If a treatment {treatment(settings)}, then comparing"
         said.append(f"{opening} {COMPARED[test]} at {settings.target:.0%} power needs {needs}.")
     sizes = all_of(
-        f"{size_words(rows)} for {COMPARED[str(test)]}"
+        f"{percent(*mean_size(rows))} for {COMPARED[str(test)]}"
         for test, rows in power.groupby("test", sort=False)
     )
     return [
         *(said or ["The treatment is set to have no effect, so there is no power to give."]),
         f"Size: with no effect, tests at the {100 * settings.level:g}% level reject in {sizes}. "
         + ERROR_WORDS,
+    ]
+
+
+def on_effect(pool: pd.DataFrame, settings: PlanSettings) -> list[str]:
+    """What the treatment does to the true costs, by which to judge whether it is plausible."""
+    if not settings.treated:
+        return []
+    most, analysis = pool["choices"].max(), settings.analysis()
+    arms = pool[pool["choices"] == most].groupby("treated")
+    awc = [money(value, analysis) for value in arms["true_awc"].median()]
+    rwc = [number(value, 2) for value in arms["true_rwc"].median()]
+    return [
+        f"With {most} choices, the treatment takes the true median AWC from {awc[0]} to {awc[1]}, "
+        f"and RWC from {rwc[0]} to {rwc[1]}."
     ]
 
 
@@ -59,13 +73,15 @@ def on_recovery(recovery: pd.DataFrame, settings: PlanSettings) -> list[str]:
         ]
         text = f"With {choices} choices, a subject's own fit is typically off by {all_of(parts)}."
         if len(together):
-            before, after = (
-                [number(rows["rmse"][name], 2) for name in ("awc", "rwc")]
-                for rows in (alone, together)
+            before, after, spread = (
+                [number(values[name], 2) for name in ("awc", "rwc")]
+                for values in (alone["rmse"], together["rmse"], alone["true_sd"])
             )
             text += (
-                f" Hierarchical estimation takes the root mean squared error of AWC from "
-                f"{before[0]} to {after[0]}, and of RWC from {before[1]} to {after[1]}."
+                f" Hierarchical estimation on {settings.hierarchical:,} subjects takes the root "
+                f"mean squared error of AWC from {before[0]} to {after[0]}, and of RWC from "
+                f"{before[1]} to {after[1]}. Giving everyone the mean would miss by {spread[0]} "
+                f"and {spread[1]}."
             )
         said.append(text)
     return said
@@ -78,6 +94,8 @@ def describe(study: Study, subjects: int) -> str:
         f"{study.name} has {counted(len(whole.pair), 'pair')}, and median noise on it is {noise}. "
         f"{analysis.describe_model()}, both true and fitted, for {subjects:,} simulated subjects "
         "an arm."
+    ) + " Fewer choices are pairs spread evenly over the battery: see The pairs asked." * (
+        min(study.designs) < len(whole.pair)
     )
 
 
@@ -142,7 +160,10 @@ def methods(study: Study, subjects: int, replications: int, seed: int) -> Method
             "Welch's test of the drawn subjects' influences on the estimate."
         )
         * bool(settings.gamma_effect),
-        "The Monte Carlo errors of power count both the studies and the pool of subjects."
+        "The number of subjects needed was interpolated between the sample sizes "
+        f"{all_of(f'{count:,}' for count in settings.subjects)}. "
+        * (settings.treated and len(settings.subjects) > 1)
+        + "The Monte Carlo errors of power count both the studies and the pool of subjects."
         * settings.treated,
     )
     return text.close(seed)

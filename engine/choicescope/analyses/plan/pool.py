@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.plan.designs import naming_nobody, read_design, typed
+from choicescope.analyses.plan.power import MOST_SIZES
 from choicescope.analyses.plan.replicating import task_job
 from choicescope.analyses.plan.settings import BATTERIES, MOST_CHOICES, PlanSettings
 from choicescope.analyses.welfare.inputs import prepare
@@ -16,15 +17,17 @@ from choicescope.arrays import Floats
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.data.pairs import group_subjects
 from choicescope.errors import DataError, SettingsError
-from choicescope.estimation.identification import require_identified
+from choicescope.estimation.identification import identifies, require_identified
 from choicescope.estimation.subjects import fit_group
 from choicescope.importing.sources import design_path
 from choicescope.jobs import Job
-from choicescope.simulation.lotteries import Design
+from choicescope.results import Column, Table
+from choicescope.simulation.lotteries import Design, spread_rows
 from choicescope.welfare.costs import Costs, find_stakes
 from choicescope.welfare.posterior import fit_hierarchy
 
-BLOCK = 250  # the most subjects in a task
+BLOCK, SLOW_BLOCK = 250, 100  # the most subjects in a task, with one parameter and with more
+FEWEST_CHOICES = 10  # that are tried unasked
 MOST_OUTCOMES = 20  # of a lottery
 MOST_PRIZES = 4_000_000  # in the data of subjects who are fitted together
 
@@ -42,7 +45,8 @@ class Study:
 
     @property
     def block(self) -> int:
-        return min(BLOCK, 100 * BLOCK // max(self.designs))
+        most = BLOCK if self.settings.parameters == 1 else SLOW_BLOCK
+        return min(most, 100 * BLOCK // max(self.designs))
 
     def draw(
         self, choices: int, treated: bool, count: int, random: np.random.Generator
@@ -92,7 +96,8 @@ def lay_out(settings: PlanSettings) -> Study:
     with naming_nobody():
         prepare(replace(pairs, right=np.zeros_like(pairs.right)), analysis)
     whole = Design(pairs.prizes, pairs.probabilities, analysis.wealth)
-    counts = tuple(sorted({*settings.choices, *[len(pairs.right)] * own}))
+    _require_identified(analysis, whole)
+    counts = _counts(settings, whole)
     settings.check_work(counts)
     designs = {count: whole.spread(count) for count in counts}
     if settings.hierarchical > (most := MOST_PRIZES // designs[counts[-1]].prizes.size):
@@ -100,22 +105,63 @@ def lay_out(settings: PlanSettings) -> Study:
             f"With {counts[-1]:,} choices from this battery, Subjects in the hierarchical fit "
             f"(hierarchical) must be at most {most:,}."
         )
-    few = {f"{count} choices are too few (choices). ": x for count, x in designs.items()}
-    for opening, design in ({"": whole} | few).items():
-        try:
-            require_identified(analysis.choice_model(), [design.battery])
-        except DataError as error:
-            text = str(error).replace("Fix loss_aversion at 1", "Use the model RDU")
-            raise DataError(opening + text) from None
+    for count, design in designs.items():
+        _require_identified(analysis, design, f"Choices a subject (choices) holds {count}. ")
     name = "Your battery" if own else BATTERIES[settings.battery]
     return Study(settings, analysis, name, whole, designs, pairs.notes * own)
+
+
+def _counts(settings: PlanSettings, whole: Design) -> tuple[int, ...]:
+    """The numbers of choices. One's own battery is always tried whole."""
+    size, model = len(whole.pair), settings.analysis().choice_model()
+    counts = {count or size for count in settings.choices} | ({size} if settings.pairs else set())
+    if 0 in settings.choices:
+        thirds = (count for count in (size // 3, 2 * size // 3) if count >= FEWEST_CHOICES)
+        counts |= {count for count in thirds if identifies(model, whole.spread(count).battery)}
+    if len(counts) > (most := MOST_SIZES["choices"]):
+        raise SettingsError(
+            f"Choices a subject (choices) must be at most {most} numbers, counting the {size} of "
+            "the whole battery."
+        )
+    return tuple(sorted(counts))
+
+
+def _require_identified(analysis: WelfareSettings, design: Design, opening: str = "") -> None:
+    try:
+        require_identified(analysis.choice_model(), [design.battery])
+    except DataError as error:
+        text = str(error).replace("Fix loss_aversion at 1", "Use the model RDU")
+        raise DataError(opening + text) from None
+
+
+def pairs_table(study: Study) -> Table:
+    """Which pairs each number of choices stands for."""
+    size = len(study.whole.pair)
+    asked = {
+        f"asked_{count}": np.bincount(spread_rows(size, count), minlength=size)
+        for count in study.designs
+    }
+    columns = {"pair": Column("Pair"), "left": Column("Left"), "right": Column("Right")}
+    columns |= {f"asked_{count}": Column(f"With {count} choices") for count in study.designs}
+
+    def side(at: int) -> list[str]:
+        return [
+            " or ".join(f"{a:.10g} ({100 * p:.4g}%)" for a, p in zip(*each, strict=True) if p)
+            for each in zip(
+                study.whole.prizes[:, at], study.whole.probabilities[:, at], strict=True
+            )
+        ]
+
+    frame = pd.DataFrame({"pair": np.arange(size) + 1, "left": side(0), "right": side(1), **asked})
+    note = "The times that a subject answers each pair. Other pairs would give other results."
+    return Table("pairs", "The pairs asked", frame, columns, (note,))
 
 
 def tasks(study: Study) -> list[tuple[int, int, bool]]:
     """The first subject, the number of choices, and whether treated."""
     return [
         (first, choices, treated)
-        for first in range(0, study.settings.pool, study.block)
+        for first in range(0, study.settings.pool_size, study.block)
         for choices in study.designs
         for treated in (False, True)[: 1 + study.settings.treated]
     ]
@@ -124,7 +170,7 @@ def tasks(study: Study) -> list[tuple[int, int, bool]]:
 def fit_block(study: Study, task: tuple[int, int, bool], job: Job) -> pd.DataFrame:
     """A row a subject, with each quantity's estimate under its name, and `true_` before it."""
     first, choices, treated = task
-    count, model = min(study.block, study.settings.pool - first), study.analysis.choice_model()
+    count, model = min(study.block, study.settings.pool_size - first), study.analysis.choice_model()
     made, truth = study.draw(choices, treated, count, job.random("pool", first))
     (group,), battery = group_subjects(made), study.designs[choices].battery
     fit = fit_group(model, group, battery, job)

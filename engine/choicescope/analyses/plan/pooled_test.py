@@ -24,7 +24,7 @@ MOST_AT_LIMIT = 0.2
 def contributions(study: Study, choices: int, treated: bool, job: Job) -> Floats | str:
     """A value a subject, whose mean is the arm's pooled gamma. Or why there are none."""
     design, model = study.designs[choices], study.analysis.choice_model()
-    count = min(study.settings.pool, MOST_PRIZES // design.prizes.size)
+    count = min(study.settings.pool_size, MOST_PRIZES // design.prizes.size)
     made, truth = study.draw(choices, treated, count, job.random("pooled"))
     if design.battery.safer.any() and (truth["gamma"] >= 1).mean() > MOST_AT_LIMIT:
         return (

@@ -14,6 +14,9 @@ BATTERIES = {"danish-battery": "The Danish battery", "holt-laury": "Holt and Lau
 MOST_CHOICES = 1000  # of one subject
 MOST_SIMULATED = 50_000_000  # choices in all pools
 MOST_COMPARED = 200_000_000  # subjects in all simulated studies
+POOLS = (4000, 1500, 600)  # by the parameters besides noise, as each slows a fit severalfold
+LEAST_POOL = 100
+POOL_TO_ARM = 3  # with a smaller pool than this many arms, its own chance decides the power
 WEIGHTED, LOSSES = ("model", ("rdu", "cpt")), ("model", ("cpt",))
 
 
@@ -30,13 +33,16 @@ class _Own(Settings):
         "danish-battery", "Or a ready battery", options=BATTERIES, when=("pairs", ("",))
     )
     choices: tuple[int, ...] = setting(
-        (20, 40, 60),
+        (0,),
         "Choices a subject",
-        "Pairs are taken evenly from the battery. Your own is also tried whole.",
-        within=(2, MOST_CHOICES),
+        "The numbers to try, spread evenly over the battery. 0 tries all, two thirds and a third.",
+        within=(0, MOST_CHOICES),
     )
     subjects: tuple[int, ...] = setting(
-        (25, 50, 100, 200), "Subjects an arm", "The sizes to try.", within=(10, 5000)
+        (25, 50, 100, 200),
+        "Subjects an arm",
+        "The sizes to try, of the control and the treated group each.",
+        within=(10, 5000),
     )
     noise_effect: float = setting(
         1.5, "Treatment's effect on noise", "A factor: 1 is none.", within=(0.01, 100)
@@ -50,7 +56,7 @@ class _Own(Settings):
     model: str = setting(
         "eut",
         "Model",
-        "Both true and fitted, with CRRA utility and logit noise. RDU and CPT take minutes.",
+        "Both true and fitted, with CRRA and logit noise. RDU is slower, and CPT can take minutes.",
         options=MODELS,
     )
     weighting: str = setting(
@@ -69,7 +75,7 @@ class _Own(Settings):
     noise: float = setting(
         4.0,
         "Median noise, in % of the average prize",
-        "μ is the utility of this much money, at that prize.",
+        "A lottery that is better by this much is chosen about 73% of the time.",
         within=(0.01, 1000),
     )
     noise_sd: float = setting(
@@ -110,10 +116,10 @@ class _Own(Settings):
     )
     currency: str = setting("", "Currency", "The prizes' unit, for labels only.", rare=True)
     pool: int = setting(
-        4000,
+        0,
         "Simulated subjects",
-        "Each is fitted in both arms, and studies are drawn from them.",
-        within=(100, 100_000),
+        "Studies are drawn from them, and more narrow the ranges. 0 suits the model and sizes.",
+        within=(0, 100_000),
         rare=True,
     )
     hierarchical: int = setting(
@@ -132,10 +138,12 @@ class _Own(Settings):
 class PlanSettings(PowerSettings, _Own):
     def __post_init__(self) -> None:
         super().__post_init__()
+        if 0 < self.pool < LEAST_POOL:
+            raise SettingsError(f"Simulated subjects (pool) must be 0, or at least {LEAST_POOL}.")
         self.check_work(self.choices)
 
     def check_work(self, choices: tuple[int, ...]) -> None:
-        if self.pool * sum(choices) > MOST_SIMULATED:
+        if self.pool_size * sum(choices) > MOST_SIMULATED:
             raise SettingsError(
                 "Simulated subjects (pool) times the sum of Choices a subject (choices) must be "
                 f"at most {MOST_SIMULATED:,}."
@@ -145,6 +153,15 @@ class PlanSettings(PowerSettings, _Own):
                 "Simulated studies (replications) times the sum of Subjects an arm (subjects), for "
                 f"each number of choices, must come to at most {MOST_COMPARED:,}."
             )
+
+    @property
+    def parameters(self) -> int:
+        """Besides noise."""
+        return len(self.analysis().choice_model().parameters)
+
+    @property
+    def pool_size(self) -> int:
+        return self.pool or max(POOLS[: self.parameters][-1], POOL_TO_ARM * self.subjects[-1])
 
     @property
     def treated(self) -> bool:

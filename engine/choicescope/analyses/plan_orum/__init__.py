@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from choicescope.analyses.declaration import Analysis
-from choicescope.analyses.plan.power import power_figure, power_tables
+from choicescope.analyses.plan.needed import needed_table
+from choicescope.analyses.plan.power import power_figure, power_table
 from choicescope.analyses.plan.replicating import checked, in_two_rounds
 from choicescope.analyses.plan_orum import findings, summaries
 from choicescope.analyses.plan_orum.menus import Menus, lay_out
@@ -24,7 +25,7 @@ FIRST_STUDIES = 15  # of the early result
 def plan_orum(settings: OrumPlanSettings | None = None, job: Job | None = None) -> Result:
     """Simulate studies on a set of menus, and run the ORUM analysis on each.
 
-    The result's tables are `needed`, `power` and `recovery`.
+    The result's tables are `needed`, `power`, `recovery` and `menus`.
     """
     settings, job = checked(settings, OrumPlanSettings), job or Job()
     menus = lay_out(settings, job)
@@ -55,14 +56,19 @@ def _result(
     )
     subjects = "Subjects" if settings.panel else "Subjects a menu"
     tests = {test: findings.TITLES[test] for test in power["test"] if test != ANY}
-    figure = power_figure("power", "Power and size of the tests", power, tests, settings, subjects)
+    figure = power_figure("Power and size of the tests", power, tests, settings, subjects, "menu")
     return Result(
         title="Plan for a study of ordered types (simulated)",
         settings=settings,
         seed=seed,
         findings=(*map(Finding, said), *findings.doubts(menus, studies, settings)),
         figures=(*[figure] * bool(tests), *summaries.recovery_figures(recovery.frame, subjects)),
-        tables=(*power_tables(power, settings.target, subjects, (note,)), recovery),
+        tables=(
+            needed_table(power, settings, subjects, "menu"),
+            power_table(power, subjects, "menu", note),
+            recovery,
+            summaries.menus_table(menus, settings),
+        ),
         methods=findings.methods(menus, settings, replications, seed),
     )
 

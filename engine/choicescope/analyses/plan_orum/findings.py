@@ -5,7 +5,8 @@ import pandas as pd
 from choicescope.analyses import references as works
 from choicescope.analyses.orum.words import SYMBOLS, WORDS
 from choicescope.analyses.paragraph import Paragraph, all_of, exact
-from choicescope.analyses.plan.power import ERROR_WORDS, needs_by_choices, percent, size_words
+from choicescope.analyses.plan.needed import needs_by_choices
+from choicescope.analyses.plan.power import ERROR_WORDS, mean_size, percent
 from choicescope.analyses.plan_orum.menus import Menus
 from choicescope.analyses.plan_orum.settings import OrumPlanSettings
 from choicescope.analyses.plan_orum.studies import ANY, MODELS, TREATMENT, draws_for
@@ -33,16 +34,14 @@ def departure(settings: OrumPlanSettings) -> str:
 
 
 def on_power(power: pd.DataFrame, settings: OrumPlanSettings) -> list[str]:
-    noun, wanted = (
-        "subjects" if settings.panel else "subjects a menu",
-        f"{settings.target:.0%} power",
-    )
+    noun = "subjects" if settings.panel else "subjects a menu"
+    wanted = f"{settings.target:.0%} power"
 
     def needs(test: str) -> str:
-        return needs_by_choices(power, test, settings.target, noun, "menu")
+        return needs_by_choices(power, test, settings, noun, "menu")
 
     def size(test: str) -> str:
-        return size_words(power[power["test"] == test])
+        return percent(*mean_size(power[power["test"] == test]))
 
     said: list[str] = []
     run = [model for model in MODELS if (power["test"] == model).any()]
@@ -55,7 +54,8 @@ def on_power(power: pd.DataFrame, settings: OrumPlanSettings) -> list[str]:
     if only_shape:
         said.append("The two wider models still hold then, so their tests should seldom reject.")
     elif said[1:]:
-        said = [said[0], " ".join([*said[1:], "A narrower model also falls with a wider one."])]
+        also = "The analysis also rejects a model whenever it rejects a wider one."
+        said = [said[0], " ".join([*said[1:], also])]
     if needs(TREATMENT):
         said.append(
             f"To find a treatment that moves τ by {exact(settings.effect)}, with half of subjects "
@@ -73,10 +73,8 @@ def on_power(power: pd.DataFrame, settings: OrumPlanSettings) -> list[str]:
 
 
 def on_recovery(recovery: pd.DataFrame, settings: OrumPlanSettings) -> list[str]:
-    said, most = (
-        [],
-        recovery[recovery["choices"] == recovery["choices"].max()].dropna(subset="rmse"),
-    )
+    said = []
+    most = recovery[recovery["choices"] == recovery["choices"].max()].dropna(subset="rmse")
     for subjects in dict.fromkeys([settings.subjects[-1], settings.subjects[0]]):
         if len(rows := most[most["subjects"] == subjects]):
             errors = all_of(
@@ -116,7 +114,7 @@ def doubts(menus: Menus, studies: pd.DataFrame, settings: OrumPlanSettings) -> l
     if settings.departure == "shift" and 1 in menus.designs:
         said.append("A single menu has no other to differ from, so there its power is its size.")
     if settings.replications < FEW_STUDIES:
-        said.append("So few simulated studies give only a rough picture. Raise replications.")
+        said.append("So few studies give only a rough picture. Raise Simulated studies.")
     return [Finding(text, doubt=True) for text in said]
 
 

@@ -27,6 +27,7 @@ from choicescope.orum.shapes import SHAPES
 from choicescope.orum.steps import MOST_MENUS
 from choicescope.preferences.weighting import OneParameterPrelec
 from choicescope.simulation.budgets import draw_ranks, tremble
+from choicescope.simulation.lotteries import spread_rows
 from choicescope.wording import counted, listed
 
 MOST_IN_A_STUDY = 100_000  # choices
@@ -70,7 +71,7 @@ def lay_out(settings: OrumPlanSettings, job: Job) -> Menus:
     size = len(whole.names)
     _check(whole, settings)
     designs = {
-        count: whole.keep(np.isin(whole.menu, np.arange(count) * size // count))
+        count: whole.keep(np.isin(whole.menu, spread_rows(size, count)))
         for count in sorted({count or size for count in settings.choices})
     }
     choices = [len(design) for design in designs.values()]

@@ -8,9 +8,12 @@ import pandas as pd
 
 from choicescope.analyses.orum.words import SYMBOLS
 from choicescope.analyses.plan.power import ERROR_NOTE, MC_ERROR, root_mean_square, share
+from choicescope.analyses.plan_orum.menus import Menus
+from choicescope.analyses.plan_orum.settings import OrumPlanSettings
 from choicescope.analyses.plan_orum.studies import ANY, MODELS, TREATMENT
 from choicescope.results import Column, Table
 from choicescope.results.figures import Axis, Figure, Line, Mark, Panel, Points
+from choicescope.wording import counted
 
 TESTS = (*MODELS, ANY, TREATMENT)
 NORMAL_95 = 1.959964
@@ -68,7 +71,28 @@ def recovery_table(studies: pd.DataFrame, truth: dict[str, float]) -> Table:
     )
     frame = pd.DataFrame(records, columns=names)
     title = "Recovery of the distribution of types"
-    return Table("recovery", title, frame, columns | {"rmse": Column("RMSE")}, (note,))
+    return Table(
+        "recovery",
+        title,
+        frame,
+        columns | {"choices": Column("Menus"), "rmse": Column("RMSE")},
+        (note,),
+    )
+
+
+def menus_table(menus: Menus, settings: OrumPlanSettings) -> Table:
+    """Which menus each number stands for, and in which of them types are shifted."""
+    frame = pd.DataFrame(
+        [
+            (count, name, settings.departure == "shift" and at % 2 == 1)
+            for count, design in menus.designs.items()
+            for at, name in enumerate(design.names)
+        ],
+        columns=["choices", "menu", "shifted"],
+    )
+    columns = {"choices": Column("Menus"), "menu": Column("Menu"), "shifted": Column("Shifted")}
+    note = "In the analysis's order. Other menus would give other results."
+    return Table("menus", "The menus used", frame, columns, (note,))
 
 
 def recovery_figures(recovery: pd.DataFrame, subjects: str) -> tuple[Figure, ...]:
@@ -79,7 +103,7 @@ def recovery_figures(recovery: pd.DataFrame, subjects: str) -> tuple[Figure, ...
         marks: list[Mark] = []
         for choices, rows in own.groupby("choices"):
             x, y = rows[["subjects", "rmse"]].to_numpy(float).T
-            words, colour = f"{choices} choice{'s' * (choices != 1)}", counts.index(choices)
+            words, colour = counted(rows["choices"].iloc[0], "menu"), counts.index(choices)
             tips = tuple(f"{n:,.0f} subjects, {words}: {v:.3g}" for n, v in zip(x, y, strict=True))
             marks += [
                 Line(x, y, colour=colour, label=words * (not panels)),
