@@ -4,6 +4,8 @@ import io
 import math
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,19 +15,29 @@ import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, QuadMesh
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from choicescope.errors import OutputError
-from choicescope.reporting.marks import draw_mark, place_segments
+from choicescope.reporting.marks import POINTS_PER_PIXEL, draw_mark
 from choicescope.reporting.pens import Pen, pens
+from choicescope.reporting.scales import has_names, spans, widened
 from choicescope.reporting.style import FigureStyle
-from choicescope.reporting.wrapping import POINTS_PER_INCH, inches, wrapped
-from choicescope.results.figures import Figure, Mark, Panel, Points, Segments, Surface
+from choicescope.reporting.ticks import FittedTicks
+from choicescope.reporting.wrapping import (
+    LABEL,
+    LEGEND,
+    LINE,
+    POINTS_PER_INCH,
+    TITLE,
+    inches,
+    wrapped,
+)
+from choicescope.results.figures import Bars, Figure, Mark, Panel, Points, Surface
 
 NARROWEST_PANEL = 2.2  # inches
 LOWEST_PANEL = 1.6
-TITLE, LABEL, LEGEND = 9, 8, 7.5  # sizes of type, in points
+TALLEST_PANEL = 40
 
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,  # a user's $ is a dollar
@@ -38,8 +50,6 @@ _STYLE: dict[str, Any] = {
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.formatter.useoffset": False,
-    "axes.formatter.limits": (-7, 10),  # a power of ten above the axis would meet the title
     "xtick.major.width": 0.6,
     "ytick.major.width": 0.6,
     "hatch.linewidth": 0.35,
@@ -51,7 +61,7 @@ _STYLE: dict[str, Any] = {
     "svg.hashsalt": "choicescope",
 }
 # matplotlib's style is global, and the window saves from worker threads.
-_ONE_AT_A_TIME = threading.Lock()
+_ONE_AT_A_TIME = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -59,6 +69,20 @@ class Drawing:
     svg: str
     width: float  # inches
     height: float
+
+
+@contextmanager
+def _in_style() -> Iterator[list[warnings.WarningMessage]]:
+    """Whatever the user's own matplotlib settings are."""
+    with (
+        _ONE_AT_A_TIME,
+        mpl.style.context(["default", _STYLE]),
+        warnings.catch_warnings(record=True) as warned,
+    ):
+        # Letters that its font lacks are measured as boxes, and set later in a font that has them.
+        warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from font")
+        warnings.filterwarnings("always", "constrained_layout not applied")
+        yield warned
 
 
 def grid(figure: Figure, style: FigureStyle) -> tuple[int, int, float]:
@@ -74,13 +98,21 @@ def grid(figure: Figure, style: FigureStyle) -> tuple[int, int, float]:
     square = any(panel.square for panel in figure.panels)
     rows = max(1, -(-len(figure.panels) // columns))
     height = min(each + 0.2, 5.2) if square else min(0.5 * each + 0.75, 3.3)
-    named = max((len(panel.y.ticks) for panel in figure.panels), default=0)
-    height = max(height, min(0.75 + 0.24 * named, 8))  # a row each, for terms or groups
+    with _in_style():
+        height = max([height, *(_height_for_ticks(panel, each) for panel in figure.panels)])
     shared = _share_a_legend(figure)
     lines = max(
         (_legend_lines(panel, width if shared else each) for panel in figure.panels), default=0
     )
     return rows, columns, height + 0.16 * lines / (rows if shared else 1)
+
+
+def _height_for_ticks(panel: Panel, width: float) -> float:
+    """A row each, for terms or groups."""
+    texts = [wrapped(text, 0.5 * width, LABEL) for _, text in panel.y.ticks]
+    lines = max((len(text.splitlines()) for text in texts), default=0)
+    needed = 0.9 + 1.1 * LINE * lines * (len(texts) + 1) * has_names(panel.y)
+    return max(min(0.75 + 0.24 * len(texts), 8), min(needed, TALLEST_PANEL))
 
 
 def _keyed(panel: Panel) -> dict[str, Mark]:
@@ -105,30 +137,26 @@ def _legend_lines(panel: Panel, room: float) -> int:
 
 
 def draw(figure: Figure, style: FigureStyle) -> Drawing:
-    """Exactly as large as asked, whatever the user's own matplotlib settings are."""
-    with (
-        _ONE_AT_A_TIME,
-        mpl.style.context(["default", _STYLE]),
-        warnings.catch_warnings(record=True) as warned,
-    ):
-        # Letters that its font lacks are measured as boxes, and set later in a font that has them.
-        warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from font")
-        warnings.filterwarnings("always", "constrained_layout not applied")
-        sheet = _lay_out(figure, style)
-        width, height = map(float, sheet.get_size_inches())
-        if style.height and any("not applied" in str(each.message) for each in warned):
-            raise OutputError(
-                f"The labels of “{figure.title}” leave no room to draw in {width:.3g} by "
-                f"{height:.3g} inches. Make it larger."
-            )
+    """Exactly as large as asked. Only the usual size, which reports take, is never refused."""
+    with _in_style() as warned:
+        sheet, named = _lay_out(figure, style)
         svg = io.StringIO()
         sheet.set_dpi(min(style.dpi, 300))  # of a surface, which is a picture in every format
         # With no date, a rerun gives the same bytes.
         FigureCanvasSVG(sheet).print_svg(svg, metadata={"Date": None})  # type: ignore[no-untyped-call]
+    width, height = map(float, sheet.get_size_inches())
+    cramped = any("not applied" in str(each.message) for each in warned)
+    chosen = style.height or style.width < FigureStyle.width
+    if chosen and (cramped or any(ticks.thinned for ticks in named)):
+        raise OutputError(
+            f"The labels of “{figure.title}” leave no room to draw in {width:.3g} by "
+            f"{height:.3g} inches. Make it larger."
+        )
     return Drawing(svg.getvalue(), width, height)
 
 
-def _lay_out(figure: Figure, style: FigureStyle) -> mpl.figure.Figure:
+def _lay_out(figure: Figure, style: FigureStyle) -> tuple[mpl.figure.Figure, list[FittedTicks]]:
+    """With the ticks of each upright axis that has names on it."""
     rows, columns, suited = grid(figure, style)
     width, height = style.width / columns, style.height / rows if style.height else suited
     sheet = mpl.figure.Figure(figsize=(style.width, rows * height), dpi=POINTS_PER_INCH)
@@ -140,8 +168,10 @@ def _lay_out(figure: Figure, style: FigureStyle) -> mpl.figure.Figure:
     # Legends stand beneath, where they can hide no data.
     shared = _share_a_legend(figure)
     keys: dict[str, Artist] = {}
+    named: list[FittedTicks] = []
     for axes, panel in placed.items():
-        keys = _draw_panel(axes, panel, chosen, width, height)
+        named += _frame(axes, panel, width, height)
+        keys = _draw_marks(axes, panel, chosen, height)
         if keys and not shared:
             below = {"bbox_to_anchor": (0.5, 0), "borderaxespad": _legend_drop(axes)}
             axes.legend(loc="upper center", **below, **_legend(keys, width))
@@ -158,36 +188,46 @@ def _lay_out(figure: Figure, style: FigureStyle) -> mpl.figure.Figure:
     if [axes for axes, panel in placed.items() if _fit_words(axes, panel, style.width, width)]:
         arrange()
     sheet.set_layout_engine("none")
-    return sheet
+    return sheet, named
 
 
-def _draw_panel(
-    axes: Axes, panel: Panel, chosen: dict[Mark, Pen], width: float, height: float
-) -> dict[str, Artist]:
-    """Returns what its legend is to show, by label."""
-    drawn = [(m, draw_mark(axes, m, chosen[m], order)) for order, m in enumerate(panel.marks)]
-    axes.autoscale_view()
+def _frame(axes: Axes, panel: Panel, width: float, height: float) -> list[FittedTicks]:
+    """Set its title and axes, over the same ranges as on screen. Returns any rows' names."""
     axes.set_title(wrapped(panel.title, width - 0.6, TITLE))
-    for axis, own, set_limits, spine, length in (
-        (panel.x, axes.xaxis, axes.set_xlim, "bottom", width - 0.6),
-        (panel.y, axes.yaxis, axes.set_ylim, "left", height - 0.6),
+    # A point or a line on a limit, such as a choice at probability 1, stays whole.
+    sizes = [mark.size for mark in panel.marks if isinstance(mark, Points)]
+    rim = (max(sizes, default=0) * POINTS_PER_PIXEL / 2 + 1.5) / POINTS_PER_INCH
+    filled = {type(mark) for mark in panel.marks} & {Surface, Bars}
+    (x, y), named = spans(panel), []
+    for axis, own, limits, set_limits, spine, length in (
+        (panel.x, axes.xaxis, x, axes.set_xlim, "bottom", max(0.5, width - 0.6)),
+        (panel.y, axes.yaxis, y, axes.set_ylim, "left", max(0.5, height - 0.6)),
     ):
         own.set_label_text(wrapped(axis.label, length, LABEL))
-        if axis.ticks:
-            room = 0.5 * width if own is axes.yaxis else max(0.5, length / len(axis.ticks))
-            texts = [wrapped(text, room, LABEL) for _, text in axis.ticks]
-            own.set_ticks([at for at, _ in axis.ticks], texts)
-        if axis.limits and axis.limits[0] != axis.limits[1]:
-            set_limits(axis.limits)
+        set_limits(widened(limits, 0 if filled else rim / length))
+        side_by_side = own is axes.xaxis and has_names(axis)
+        room = max(0.5, 0.8 * length / len(axis.ticks)) if side_by_side else 0.5 * width
+        ticks = FittedTicks(own, [(at, wrapped(text, room, LABEL)) for at, text in axis.ticks])
+        named += [ticks] * (own is axes.yaxis and has_names(axis))
         own.set_visible(not axis.hidden)
         axes.spines[spine].set_visible(not axis.hidden)
     if panel.square:
         axes.set_aspect("equal")
+    return named
+
+
+def _draw_marks(
+    axes: Axes, panel: Panel, chosen: dict[Mark, Pen], height: float
+) -> dict[str, Artist]:
+    """Returns what its legend is to show, by label."""
     nodes = [mark.size for mark in panel.marks if isinstance(mark, Points) and mark.texts]
-    for mark, lines in drawn:
-        if isinstance(mark, Segments) and isinstance(lines, LineCollection):
-            place_segments(axes, mark, chosen[mark], lines, max(nodes, default=0))
-    return {label: _key(dict(drawn)[mark]) for label, mark in _keyed(panel).items()}
+    drawn = {}
+    for order, mark in enumerate(panel.marks):
+        drawn[mark] = artist = draw_mark(axes, mark, chosen[mark], order, max(nodes, default=0))
+        if isinstance(mark, Surface) and isinstance(artist, QuadMesh):
+            name = wrapped(mark.label, max(0.5, height - 0.8), LABEL)
+            FittedTicks(axes.figure.colorbar(artist, ax=axes, label=name).ax.yaxis)
+    return {label: _key(drawn[mark]) for label, mark in _keyed(panel).items()}
 
 
 def _key(drawn: Artist) -> Artist:
@@ -204,7 +244,14 @@ def _legend(keys: dict[str, Artist], room: float) -> dict[str, Any]:
     labels = [wrapped(label, room - 0.8, LEGEND) for label in keys]
     widest = 0.45 + max(inches(label, LEGEND) for label in labels)
     columns = max(1, int((room - 0.4) / widest))
-    return {"handles": list(keys.values()), "labels": labels, "ncols": columns, "borderpad": 0}
+    # matplotlib fills a column at a time, and a reader goes along the rows.
+    handles, order = list(keys.values()), sorted(range(len(keys)), key=lambda at: at % columns)
+    return {
+        "handles": [handles[at] for at in order],
+        "labels": [labels[at] for at in order],
+        "ncols": columns,
+        "borderpad": 0,
+    }
 
 
 def _legend_drop(axes: Axes) -> float:

@@ -36,9 +36,10 @@ class Pen:
     hatch: str = ""
     shades: str = "viridis"  # of a surface
 
-    @property
-    def linestyle(self) -> Any:
-        return (0, self.dashes) if self.dashes else "-"
+    def stroke(self, width: float) -> dict[str, Any]:
+        """matplotlib scales dashes by the line's width, at which a thin line's would blur."""
+        dashes = tuple(part * max(1, 1 / width) for part in self.dashes)
+        return {"linewidth": width, "linestyle": (0, dashes) if dashes else "-"}
 
 
 def pens(figure: Figure, greyscale: bool) -> dict[Mark, Pen]:
@@ -55,6 +56,10 @@ def pens(figure: Figure, greyscale: bool) -> dict[Mark, Pen]:
     def pen(mark: Mark) -> Pen:
         place = patterns.get((_sort(mark), mark.colour), 0)
         lines = DASHED if _dashed(mark) else UNBROKEN
+        if isinstance(mark, Rule) and not mark.label and mark.colour >= 0:
+            # Such as a curve's median, which only the curve's own pattern can tie to it.
+            place = patterns.get(("lines", mark.colour), 0)
+            lines = UNBROKEN if place else DASHED
         greys = LINE_GREYS if "lines" in _sort(mark) else GREYS
         return Pen(
             PLAIN.get(mark.colour) or greys[(first + colours.index(mark.colour)) % len(greys)],
