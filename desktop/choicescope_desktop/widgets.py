@@ -19,11 +19,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from choicescope.wording import in_order
+
 Tone = Literal["plain", "doubt", "error"]
 
 
+class Words(QLabel):
+    def setText(self, text: str) -> None:
+        super().setText(in_order(text))
+
+
 def label(text: str = "", role: str = "", scale: float = 1, bold: bool = False) -> QLabel:
-    widget = QLabel()
+    widget = Words()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
     widget.setWordWrap(True)
@@ -69,7 +76,7 @@ def delay(parent: QObject, milliseconds: int) -> QTimer:
 def tip(text: str) -> str:
     """A tooltip guesses whether its text is markup, so it is given markup."""
     lines = "\n".join(textwrap.fill(line, 70) for line in text.splitlines())
-    return f"<p style='white-space:pre'>{html.escape(lines)}</p>" if text else ""
+    return f"<p style='white-space:pre'>{html.escape(in_order(lines))}</p>" if text else ""
 
 
 def literal(text: str) -> str:

@@ -1,14 +1,18 @@
 """A figure: its title, its panels with their labels and legends, its caption and its doubts."""
 
 import html
+import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
+from choicescope.reporting.scales import has_names
 from choicescope.results import Selection
 from choicescope.results.figures import (
+    Axis,
     Band,
     Bars,
     Figure,
@@ -20,6 +24,7 @@ from choicescope.results.figures import (
     Segments,
     Surface,
 )
+from choicescope.wording import in_order
 from choicescope_desktop.plots.marks import colour
 from choicescope_desktop.plots.plot import Plot
 from choicescope_desktop.widgets import (
@@ -34,6 +39,7 @@ from choicescope_desktop.widgets import (
 )
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
+TALLEST = 4000  # pixels
 
 
 class UprightLabel(QWidget):
@@ -46,7 +52,7 @@ class UprightLabel(QWidget):
         self.text = ""
 
     def set(self, text: str, length: int) -> None:
-        self.text = text
+        self.text = in_order(text)
         needed = self.fontMetrics().boundingRect(QRect(0, 0, length, 0), self.FLAGS, text)
         self.setFixedWidth(needed.height() + 6 if text else 0)
         self.update()
@@ -85,8 +91,9 @@ class Legend(QLabel):
             if mark.label and not isinstance(mark, Surface):
                 symbol, shade = _key(mark)
                 key = f"<span style='color:{shade.name(QColor.NameFormat.HexArgb)}'>{symbol}</span>"
-                text = html.escape(mark.label)
-                entries[f"{key}&nbsp;{text.replace(' ', '&nbsp;') if len(text) < 36 else text}"] = 0
+                text = html.escape(in_order(mark.label))
+                text = text.replace(" ", "&nbsp;") if len(text) < 36 else text
+                entries[f"&lrm;{key}&nbsp;{text}"] = 0  # so that a key stays before its own label
         return "&nbsp;&nbsp;&nbsp; ".join(entries)
 
 
@@ -183,9 +190,18 @@ class FigureView(QWidget):
         height = 400 if graph else {1: 290, 2: 235}.get(columns, 200)
         shared = len({Legend.words(panel.marks) for panel in figure.panels}) == 1
         self.legend.set(figure.panels[0].marks if shared else ())
-        for view, panel in zip(self.panels, figure.panels, strict=True):
+        panels = [replace(panel, y=_wrapped(panel.y, 52 // columns)) for panel in figure.panels]
+        height = max([height, *(self._height_for_names(panel.y) for panel in panels)])
+        for view, panel in zip(self.panels, panels, strict=True):
             view.prepare(panel, height)
             view.legend.set(() if shared else panel.marks)
+
+    def _height_for_names(self, axis: Axis) -> int:
+        """A row for each group or term, as the plot would leave out those that had none."""
+        if not has_names(axis):
+            return 0
+        lines = max(len(text.splitlines()) for _, text in axis.ticks)
+        return min(TALLEST, 40 + (len(axis.ticks) + 1) * lines * self.fontMetrics().height())
 
     def _lay_out(self, columns: int, count: int) -> None:
         for view in self.panels:
@@ -199,3 +215,13 @@ class FigureView(QWidget):
             view.title.setContentsMargins(0, 10 if place >= columns else 0, 0, 0)
             for part, widget in enumerate((view.title, view, view.legend)):
                 self._grid.addWidget(widget, 3 * (place // columns) + part, place % columns)
+
+
+def _wrapped(axis: Axis, letters: int) -> Axis:
+    """Long names go on several lines, or they would take the plot's room."""
+
+    def wrap(text: str) -> str:
+        wide = any(char >= "\u2e80" for char in text)  # as Chinese letters are
+        return in_order(textwrap.fill(text, max(4, letters // (1 + wide))))
+
+    return replace(axis, ticks=tuple((at, wrap(text)) for at, text in axis.ticks))

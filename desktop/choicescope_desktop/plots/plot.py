@@ -137,7 +137,7 @@ class Plot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         axis.setTextPen(self._theme.muted)
         axis.setTicks([ticks])
         metrics = QFontMetrics(axis.style["tickFont"])
-        widest = max((metrics.horizontalAdvance(text) for _, text in ticks), default=0)
+        widest = max((metrics.size(0, text).width() for _, text in ticks), default=0)
         return 0 if hidden else widest + 12
 
     def _arrange_bar(self, panel: Panel, height: int) -> int:
