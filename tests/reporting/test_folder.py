@@ -9,7 +9,7 @@ import pytest
 from choicescope import save_figure, write_result
 from choicescope.errors import OutputError, SettingsError
 from choicescope.reporting.files import replacing
-from choicescope.reporting.ledger import LEDGER
+from choicescope.reporting.ledger import LEDGER, read_ledger
 from choicescope.reporting.tables import inert_text
 from choicescope.results import Column, Finding, Result, Table
 from choicescope.settings import Settings
@@ -143,3 +143,36 @@ def test_a_damaged_ledger_removes_nothing(result, tmp_path, damage):
     (folder / LEDGER).write_text(outside if damage == "outside" else damage)
     write_result(replace(result, tables=()), folder, tables_only=True)
     assert path.exists() and (tmp_path / path.name).exists()
+
+
+def test_the_users_work_on_a_file_is_kept_when_it_is_replaced(result, tmp_path):
+    result = replace(result, figures=(), methods=METHODS)
+    (tmp_path / "methods.bib").write_text("The user's own")
+    (tmp_path / "costs.csv").write_text("From a release that kept no ledger")
+    written = {path.name for path in write_result(result, tmp_path)}
+    for words in ("First edit", "Second edit", "Second edit"):
+        (tmp_path / "methods.txt").write_text(words)
+        write_result(result, tmp_path)
+    write_result(replace(result, seed=2), tmp_path)
+    assert {name: (tmp_path / name).read_text() for name in names(tmp_path) - written} == {
+        "methods.bib.bak": "The user's own",
+        "methods.txt.bak": "First edit",
+        "methods.txt.2.bak": "Second edit",
+    }
+    assert (tmp_path / "methods.txt").read_text("utf-8").startswith(METHODS.text)
+
+
+def test_a_ledger_cannot_claim_what_no_analysis_writes(result, tmp_path):
+    [path] = write_result(result, tmp_path, tables_only=True)
+    entry = json.loads((tmp_path / LEDGER).read_text())[path.name]
+    theirs = {"study.choicescope", "analysis.do", "notes.txt"}
+    for name in theirs:
+        (tmp_path / name).write_bytes(path.read_bytes())
+    (tmp_path / "folder.csv").mkdir()
+    listed = dict.fromkeys([*theirs, "folder.csv"], entry) | {path.name: [[], [], []]}
+    (tmp_path / LEDGER).write_text(json.dumps(listed))
+    assert len(set(read_ledger(tmp_path).values())) == 1
+    write_result(replace(result, tables=()), tmp_path, tables_only=True)
+    assert names(tmp_path) == {*theirs, "folder.csv", path.name}
+    (tmp_path / LEDGER).write_text("[" * 100_000)
+    assert read_ledger(tmp_path) == {}

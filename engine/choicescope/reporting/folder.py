@@ -13,7 +13,7 @@ from choicescope.project import AnalysisItem
 from choicescope.reporting.citing import bibtex, reference_line
 from choicescope.reporting.files import prepare_folder, replacing
 from choicescope.reporting.journal import starred
-from choicescope.reporting.ledger import update_ledger
+from choicescope.reporting.ledger import keep_users_work, update_ledger
 from choicescope.reporting.outline import Chapter, Report
 from choicescope.reporting.style import FIGURE_FORMATS, FigureStyle
 from choicescope.reporting.tables import TABLE_FORMATS, save_table
@@ -45,6 +45,7 @@ def write_result(
 
     Files of the same names are replaced, unless one is `source`, the file the data came from, or
     holds one of `inputs`, the contents of other files that were read: then nothing is written.
+    One that the user has worked on is first copied to NAME.bak.
     Files that an earlier run of this analysis wrote there, of another result, are removed.
     """
     folder, chapter = Path(folder), Chapter.of(result)
@@ -68,6 +69,7 @@ def write_result(
         raise OutputError(
             f"{path} is the data file, and the results would replace it. Choose another folder."
         )
+    keep_users_work(folder, paths)
     for path in paths:
         writers[path.name](path)
     tables = paths[: len(result.tables)]  # as CSV, which come first
