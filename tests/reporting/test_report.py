@@ -104,6 +104,13 @@ def test_a_number_after_an_arabic_name_keeps_its_place(tmp_path):
     assert float(name[1]) < float(number[1])
 
 
+def test_a_finding_that_starts_with_an_arabic_name_runs_from_the_left(tmp_path):
+    made = result(findings=(Finding("مرحبا pays 0.2 more."),))
+    boxes = poppler("pdftotext", cs.save_report(made, tmp_path / "a.pdf"), "-bbox")
+    name, verb = (re.search(rf'xMin="([\d.]+)"[^>]*>[^<]*{x}', boxes) for x in ("ح", "pays"))
+    assert float(name[1]) < float(verb[1]) < 200
+
+
 def test_nothing_runs_off_a_page(tmp_path):
     words = {"id": ["x" * 300, "A remark that is long. " * 30], "北京" * 80: [1e8, 2]}
     shown = figure(f.Line(X, X))

@@ -2,7 +2,6 @@
 
 import heapq
 import platform
-import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -17,6 +16,7 @@ from choicescope.reporting.citing import bibtex, reference_line
 from choicescope.reporting.journal import Cell, printable, set_table
 from choicescope.results import Page, Result, Table
 from choicescope.results.figures import Figure
+from choicescope.wording import in_order
 
 LONG_ABOVE = 40  # rows. Such a table goes to the end of a report, where it is in nobody's way
 MOST_KEYS = 3
@@ -25,7 +25,6 @@ NO_METHODS = (
     "This result has no methods paragraph. If it was saved by an earlier release, run the "
     "analysis again to get one."
 )
-_RIGHT_TO_LEFT_NAME = re.compile(r"[\u0590-\u08ff][ \d]*?(?=[;:,.)] | \(| = )")
 PROGRAMS = {"choicescope": "Choicescope", "python": "Python"}
 
 
@@ -100,7 +99,7 @@ def outline_chapter(chapter: Chapter, rows: Rows, prefix: str = "") -> dict[str,
     methods = result.methods
     return page | {
         "title": printable(result.title),
-        "subtitle": printable(" · ".join(filter(None, [chapter.name, data]))),
+        "subtitle": _sentence(" · ".join(filter(None, [chapter.name, data]))),
         "data": printable(result.data_name),
         "note": printable(chapter.note.strip()),
         "sample": [_sentence(line) for line in result.sample],
@@ -110,7 +109,7 @@ def outline_chapter(chapter: Chapter, rows: Rows, prefix: str = "") -> dict[str,
         "references": [reference_line(reference) for reference in methods.references],
         "bibtex": bibtex(methods.references),
         "settings": [
-            (name, printable(value) or "left empty") for name, value in _settings(chapter)
+            (name, _sentence(value) or "left empty") for name, value in _settings(chapter)
         ],
     }
 
@@ -127,14 +126,13 @@ def outline_page(page: Page, rows: Rows, prefix: str = "") -> dict[str, Any]:
 
 
 def _sentence(text: str) -> str:
-    """An unseen mark ends an Arabic or Hebrew name, or the next number would jump before it."""
-    return _RIGHT_TO_LEFT_NAME.sub("\\g<0>\u200e", printable(text))
+    return in_order(printable(text))
 
 
 def _figure(figure: Figure, number: str) -> dict[str, Any]:
     return {
         "number": number,
-        "title": printable(figure.title),
+        "title": _sentence(figure.title),
         "caption": _sentence(figure.caption),
         "doubts": [_sentence(doubt) for doubt in figure.doubts],
     }
@@ -156,9 +154,10 @@ def _table(table: Table, number: str, rows: Rows) -> dict[str, Any]:
     cut = f"The first {shown:,} of {length:,} rows. The exported table, {table.name}.csv, has all."
     return {
         "number": number,
-        "title": printed.title,
+        "title": in_order(printed.title),
         "columns": columns,
         "rows": printed.rows,
+        "letters": sum(map(_letters, printed.headings, zip(*printed.rows, strict=True))),
         "keys": _keys(printed.rows),
         "notes": [_sentence(note) for note in printed.notes],
         "length": length,
@@ -171,6 +170,15 @@ def _longest(cells: list[Cell]) -> list[str]:
     """The few texts by which a page measures a column."""
     texts = dict.fromkeys(text for cell in cells for text in (cell.text, cell.error[:-1]))
     return heapq.nlargest(5, texts, key=lambda text: len(text.encode()))
+
+
+def _letters(heading: str, cells: Sequence[Cell]) -> int:
+    """Roughly how wide a column is in a web page, where headings and long texts wrap."""
+    texts = [
+        *heading.split(),
+        *(max(cell.text, cell.error, key=len) + cell.stars for cell in cells),
+    ]
+    return 2 + min(30, max(map(len, texts)))
 
 
 def _keys(rows: tuple[tuple[Cell, ...], ...]) -> int:

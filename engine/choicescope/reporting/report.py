@@ -100,7 +100,7 @@ def report_pdf(
     report: Report, gallery: Gallery, most_rows: int = MOST_ROWS["pdf"], paper: str = "a4"
 ) -> bytes:
     tables = [table.frame for chapter in report.chapters for table in chapter.result.tables]
-    cells = sum(frame.size for frame in tables if len(frame) <= most_rows)
+    cells = sum((t if len(t) <= most_rows else t.head(LONG_ABOVE)).size for t in tables)
     if cells > MOST_CELLS and most_rows <= MOST_ROWS["pdf"]:
         most_rows = min(most_rows, LONG_ABOVE)
     # Pages and pages of a table that is cut all the same would serve nobody.

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 # Past Latin, Greek, Cyrillic and symbols, which the fonts that ship with the app have.
 _OTHER_SCRIPT = re.compile("[^\x00-\u052f\u1d00-\u2bff]")
+# Typst holds all its work on a document until ten more have been made, some 300 MB for a
+# project's report. So empty ones follow any document of many letters.
+REMEMBERED, LARGE = 11, 200_000
 _TEXT = re.compile(r"<text ([^>]*)>([^<]*)</text>")
 _NUMBER = re.compile(r"-?[\d.]+")
 
@@ -28,15 +31,15 @@ def typeset(template: str, data: object, kind: Literal["pdf", "png"], dpi: int =
     words = json.dumps(data, ensure_ascii=False)
     fonts = _fonts(bool(_OTHER_SCRIPT.search(words)))
     try:
-        return typst.compile(
-            source,
-            font_paths=fonts,
-            format=kind,
-            ppi=dpi,
-            sys_inputs={"data": words},
+        made = typst.compile(
+            source, font_paths=fonts, format=kind, ppi=dpi, sys_inputs={"data": words}
         )
     except typst.TypstError as error:
         raise OutputError(f"The {kind.upper()} cannot be made: {error.message}.") from None
+    if len(words) > LARGE:
+        for _ in range(REMEMBERED):
+            typst.compile(b"", font_paths=fonts, format="pdf")
+    return made
 
 
 def picture(drawing: "Drawing") -> dict[str, Any]:

@@ -43,7 +43,7 @@
 // A long name with no spaces may break anywhere, rather than run off the page.
 #show regex("[!-~\p{Latin}\p{Cyrillic}]{36,}"): it => it.text.clusters().map(box).join()
 
-// A paragraph that starts in Arabic or Hebrew runs from the right.
+// A paragraph of the user's own that starts in Arabic or Hebrew runs from the right.
 #let prose(words) = {
   let from-right = words.contains(regex("^\P{L}*[\p{Arabic}\p{Hebrew}]"))
   block(width: 100%, spacing: 1em, text(dir: if from-right { rtl } else { ltr }, par(words)))
@@ -60,21 +60,22 @@
 ]
 
 // On one page, unless it would take more than that share of one.
-#let together(share, above: 1.6em, body) = context {
-  let height = measure(block(width: measure-of-page, body)).height
-  block(breakable: height > share * height-of-page, above: above, width: 100%, body)
-}
+#let together(height, share, above: 1.6em, body) = block(
+  breakable: height > share * height-of-page, above: above, width: 100%, body,
+)
+// For a few words only. Measuring takes as much time and memory as setting does.
+#let height-of(body) = measure(block(width: measure-of-page, body)).height
 
 #let show-figure(part) = for (place, drawn) in part.pictures.enumerate() {
-  together(0.94, {
-    caption("Figure", if place == 0 { part } else { part + (title: "Continued") })
-    let tallest = height-of-page - 20mm
-    let factor = calc.min(measure-of-page / (drawn.width * 1in), tallest / (drawn.height * 1in)) * 100%
-    scale(factor, reflow: true, origin: top + left, picture(drawn))
-    if place == part.pictures.len() - 1 {
-      if part.caption != "" { block(above: 0.5em, small(part.caption)) }
-      part.doubts.map(doubt).join()
-    }
+  let tallest = height-of-page - 20mm
+  let factor = calc.min(measure-of-page / (drawn.width * 1in), tallest / (drawn.height * 1in))
+  let above = caption("Figure", if place == 0 { part } else { part + (title: "Continued") })
+  let below = if place == part.pictures.len() - 1 {
+    if part.caption != "" { block(above: 0.5em, small(part.caption)) }
+    part.doubts.map(doubt).join()
+  }
+  context together(height-of(above + below) + factor * drawn.height * 1in, 0.94, {
+    above + scale(factor * 100%, reflow: true, origin: top + left, picture(drawn)) + below
   })
 }
 
@@ -144,6 +145,19 @@
   )
 }
 
+// No less than a run's height: a column is at least `least` wide, and a byte is half an em or so.
+#let run-height(part, places, widths, size) = {
+  let lines(words, at) = words.split("\n").map(line => {
+    calc.max(1, calc.ceil(line.len() * 0.55 * size / (widths.at(at).least - 2 * gap)))
+  }).sum()
+  let of-cell((words, _, error), at) = {
+    if not part.columns.at(at).numeric { lines(words, at) } else if error == "" { 1 } else { 2 }
+  }
+  let rows = part.rows.map(row => calc.max(..places.map(at => of-cell(row.at(at), at))))
+  let head = calc.max(..places.map(at => lines(part.columns.at(at).heading, at)))
+  (head, ..rows).map(count => count * 1.11 * size + 2pt).sum() + 10mm
+}
+
 #let show-table(part) = context {
   let sizes = (9pt, 8pt)
   let fits(size) = least-widths(part, size).map(it => it.least).sum(default: 0pt) <= measure-of-page
@@ -151,9 +165,9 @@
   size = if size == none { 8.5pt } else { size }
   let widths = least-widths(part, size)
   let parts = if widths == () { () } else { runs(widths, part.keys) }
-  // A long table is not measured, which would take as long as setting it.
-  let keep(above, body) = if part.long { block(above: above, body) } else { together(0.8, above: above, body) }
-  keep(1.6em, {
+  let heights = parts.map(run => if part.long { height-of-page } else { run-height(part, run, widths, size) })
+  let notes = part.notes.map(note => block(spacing: 0.72em, small(note))).join()
+  together(heights.sum(default: 0pt) + height-of(caption("Table", part) + notes), 0.8, {
     caption("Table", part)
     [#metadata(part.number)<table>] // and none at its end, for the head of the page
     if part.cut != "" { block(sticky: true, below: 0.7em, small(emph(part.cut))) }
@@ -164,9 +178,10 @@
       set text(size: size, number-width: "tabular")
       set par(leading: 0.45em)
       set table.cell(breakable: false)
-      block(spacing: 0.7em, keep(0pt, show-run(part, run, widths, measure-of-page)))
+      let body = show-run(part, run, widths, measure-of-page)
+      block(spacing: 0.7em, together(heights.at(place), 0.8, above: 0pt, body))
     }
-    for note in part.notes { block(spacing: 0.72em, small(note)) }
+    notes
     [#metadata(none)<table>]
   })
 }
@@ -179,11 +194,11 @@
   if chapter.findings != () [== Findings]
   for (place, finding) in chapter.findings.enumerate() {
     if finding.doubt { doubt(finding.text) } else {
-      text(size: if place == 0 { 12pt } else { 10.5pt }, prose(finding.text))
+      text(size: if place == 0 { 12pt } else { 10.5pt }, par(finding.text))
     }
   }
   if chapter.sample != () [== Sample and exclusions]
-  chapter.sample.map(prose).join()
+  chapter.sample.map(par).join()
 
   [== Methods]
   par(justify: true, chapter.methods)
@@ -196,12 +211,13 @@
   chapter.tables.map(show-table).join()
 
   [== Settings]
-  together(0.6, above: 0.9em, text(size: 9.5pt, table(
+  let settings = text(size: 9.5pt, table(
     columns: (2fr, 3fr),
     stroke: (_, y) => if y > 0 { (top: 0.3pt + luma(85%)) },
     inset: (left: 0pt, right: 10pt, y: 4pt),
     ..chapter.settings.map(((name, value)) => (text(fill: quiet, name), value)).flatten(),
-  )))
+  ))
+  context together(height-of(settings), 0.6, above: 0.9em, settings)
 
   if chapter.bibtex != "" [== BibTeX]
   for entry in chapter.bibtex.split("\n\n") {
