@@ -78,8 +78,10 @@ class Job:
         self._report(stage, 0.0)
         one_blas_thread = _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
         with one_blas_thread, ThreadPoolExecutor(self.threads or os.cpu_count()) as pool:
+            # For one item, a thread can cost more than the work.
+            done = pool.map(checked, items) if len(items) > 1 else map(checked, items)
             try:
-                for outcome in pool.map(checked, items):
+                for outcome in done:
                     outcomes.append(outcome)
                     self._report(stage, len(outcomes) / len(items))
             except KeyboardInterrupt:
