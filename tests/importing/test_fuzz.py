@@ -9,6 +9,7 @@ from choicescope.data.checks import check_data
 from choicescope.errors import DataError
 from choicescope.importing.formats import Pasted, Reading
 from choicescope.importing.recipes import Recipe
+from choicescope.importing.values import Rest
 from choicescope_resources import resource
 from fuzzing import fuzzed, only_our_errors, randoms, spoil_json, spoil_table
 from raw_samples import REAL, invented
@@ -96,3 +97,10 @@ def test_one_wide_header_does_not_make_a_small_ztree_file_huge():
     text = f"{start}Period\t{wide}\n{start}Period\n" + f"{start}1\n" * 10_000
     with pytest.raises(DataError, match="more than 60,000,000 cells"):
         open_table(Pasted(text))
+
+
+def test_a_huge_probability_is_refused_without_a_warning():
+    columns = {"subject": "id", "La1": 1, "Lp1": 1e299, "La2": 2, "Lp2": Rest(("Lp1",))}
+    recipe = Recipe("lotteries", columns | {"Ra1": 1, "Rp1": 1, "choice": "pick"})
+    with pytest.raises(DataError, match="Lp1"):
+        import_data(Pasted("id,pick\n1,L\n"), recipe)

@@ -88,7 +88,7 @@ class BudgetChoices(DataSet):
 def labels_name_menus(labels: pd.DataFrame, offer: Ints, subject: Ints) -> bool:
     """Whether each label stands for one offer. The number of a shuffled round does not, and
     the ids of rows or trials would hide the offers that subjects have in common."""
-    if "menu" not in labels or labels["menu"].eq("").any():
+    if "menu" not in labels or labels["menu"].fillna("").eq("").any():
         return False
     label = pd.factorize(labels["menu"])[0]
 

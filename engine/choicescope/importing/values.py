@@ -58,7 +58,8 @@ class Rest:
         rest = np.ones(len(table))
         for name in self.of:
             rest -= np.nan_to_num(tidy.numbers(name, optional=True))
-        cells = Cells.of_numbers(np.where(np.abs(rest) < 1e-7, 0, np.round(rest, 14)))
+        with np.errstate(over="ignore"):  # the layout refuses what is no probability
+            cells = Cells.of_numbers(np.where(np.abs(rest) < 1e-7, 0, np.round(rest, 14)))
         return replace(cells, place=tidy[self.of[0]].place) if self.of else cells
 
 

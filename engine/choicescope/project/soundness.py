@@ -24,6 +24,7 @@ _ARRAYS = (
 def check_result(result: Result) -> None:
     texts = [result.title, *(finding.text for finding in result.findings)]
     texts += [part.name for part in result.tables] + [part.name for part in result.figures]
+    texts += [panel.title for figure in result.figures for panel in figure.panels]
     _require(all(isinstance(text, str) for text in texts), "text")
     _require(all(isinstance(table.frame, pd.DataFrame) for table in result.tables), "a table")
 
