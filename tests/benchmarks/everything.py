@@ -2,12 +2,14 @@
 
     python tests/benchmarks/everything.py [WORD ...]
 
-Words keep the cases whose name has them all. Each run is a process of its own, and the ratio is
-to a plain script timed just before it. Needs Linux or macOS, for peak memory.
+Words keep the cases whose name has them all; `files` and `floor` name the last two parts.
+Each run is a process of its own, and its ratio is to a plain script timed just before it.
+Needs Linux or macOS, for peak memory.
 """
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,6 +21,7 @@ from pathlib import Path
 
 import plain_scripts as plain
 import shapes
+from floor import floor
 
 import choicescope as cs
 from choicescope.analyses.catalogue import CATALOGUE
@@ -60,6 +63,21 @@ CASES = [
     Case("welfare-covariates", "218 × 60", USUAL, plain.welfare),
     Case("compare-models", "218 × 60", USUAL, plain.compare_models),
     *(
+        Case(
+            "pooled",
+            f"{count:,} × 60",
+            of(shapes.random_pairs, count, 60, 2),
+            plain.pooled,
+            {"covariates": "age"},
+        )
+        for count in (20, 218, 2180)
+    ),
+    *lotteries("hierarchical", plain.hierarchical),
+    Case("hierarchical", "218 × 60", USUAL, plain.hierarchical, {"model": "rdu"}),
+    Case("hierarchical", "218, own pairs", OWN),
+    Case("plan", "its defaults"),
+    Case("plan-orum", "its defaults"),
+    *(
         Case("orum", f"20 menus × {count:,}", of(shapes.risk_menus, count), plain.orum)
         for count in (48, 480, 4800)
     ),
@@ -76,14 +94,16 @@ CASES = [
 
 
 def process(*arguments):
-    """Seconds, peak megabytes and the last line printed."""
+    """Seconds, peak megabytes and what it printed."""
     started, environment = time.perf_counter(), {"QT_QPA_PLATFORM": "offscreen", **os.environ}
-    child = subprocess.Popen(list(map(str, arguments)), stdout=subprocess.PIPE, env=environment)
+    child = subprocess.Popen(
+        list(map(str, arguments)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=environment
+    )
     printed = child.stdout.read().decode()
     _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, arguments
+    assert status == 0, printed
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return time.perf_counter() - started, megabytes, printed.splitlines()[-1]
+    return time.perf_counter() - started, megabytes, printed
 
 
 def measure(case, folder):
@@ -94,13 +114,14 @@ def measure(case, folder):
         settings = CATALOGUE[case.command].load().settings(**case.changes)
         script = case.script(cs.read_data(path) if path else None, settings)
     flags = [part for key, value in case.changes.items() for part in (f"--{key}", value)]
+    flags.append("--tables-only")  # as the scripts draw nothing
     inputs = (case.command, path, json.dumps(case.changes))
     runs = [
         process(sys.executable, DOORS, "library", *inputs),
         process(COMMAND, case.command, *filter(None, [path]), *flags, "--out", folder / "out"),
         process(sys.executable, DOORS, "window", *inputs),
     ]
-    library, window = json.loads(runs[0][2]), json.loads(runs[2][2])
+    library, window = (json.loads(re.search("{.*}", run[2])[0]) for run in runs[::2])
     times = (library["seconds"], runs[1][0], window["seconds"])
     cells = [f"{took:.2f}" + (f" ({script / took:,.0f}×)" if script else "") for took in times]
     stall, memory = 1000 * window["stall"], max(run[1] for run in runs)
@@ -111,11 +132,48 @@ def row(cells):
     print("|", " | ".join(cells), "|", flush=True)
 
 
+def chores(subjects, folder):
+    """All but the analysis, for a welfare study: whole commands, with their start."""
+    data, project = folder / "data.csv", folder / "study.choicescope"
+    shapes.danish(subjects).to_csv(data, index=False)
+    commands = {
+        "import": ["import", data, "--out", folder / "tidy.csv"],
+        "analyse, with figures, both reports and a project": [
+            *("welfare", data, "--out", folder / "out", "--pdf-report", "--save", project)
+        ],
+        "HTML report": ["report", project, "--out", folder / "report.html"],
+        "PDF report": ["report", project, "--out", folder / "report.pdf"],
+        "package, which analyses again": [
+            *("package", project, "--out", folder / "package.zip", "--formats", "xlsx,tex")
+        ],
+    }
+    for name, arguments in commands.items():
+        seconds, megabytes, _ = process(COMMAND, *arguments)
+        row([f"{name}, {subjects:,} × 60", f"{seconds:.1f}", f"{megabytes:.0f}"])
+
+
+def heading(*cells):
+    print()
+    row(cells)
+    row(["---"] * len(cells))
+
+
+def wanted(name):
+    return all(word in name for word in sys.argv[1:])
+
+
 if __name__ == "__main__":
-    print(f"--help: {min(process(COMMAND, '--help')[0] for _ in range(3)):.2f} s\n")
-    row(heads := ["case", "script, s", "library, s", "command", "window", "stall, ms", "MB"])
-    row(["---"] * len(heads))
+    print(f"--help: {min(process(COMMAND, '--help')[0] for _ in range(3)):.2f} s")
+    heading("case", "script", "library", "command", "window", "pause, ms", "MB")
     for case in CASES:
-        if all(word in case.name for word in sys.argv[1:]):
+        if wanted(case.name):
             with tempfile.TemporaryDirectory() as folder:
                 row(measure(case, Path(folder)))
+    if wanted("files"):
+        heading("command", "seconds", "MB")
+        for subjects in (20, 218, 2180):
+            with tempfile.TemporaryDirectory() as folder:
+                chores(subjects, Path(folder))
+    if wanted("floor"):
+        for model in ("eut", "rdu"):
+            print(f"\n{model}: {floor(model):.0%} of the time is exponentials and logarithms")

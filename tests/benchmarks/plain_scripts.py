@@ -17,6 +17,8 @@ import choicescope as cs
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from plain import PlainSubject
+from plain_hierarchy import PlainHierarchy
+from plain_pooled import PlainPooled, designs_of
 
 SAMPLE = 100  # subjects
 
@@ -57,6 +59,26 @@ def compare_models(choices, settings):
     """Expo-power and contextual fits are counted as if they were as quick as EUT's."""
     models = [model.model for model in settings.each().values()]
     return len(choices.subjects) * sum(scipy_fit(choices, model) for model in models)
+
+
+def pooled(choices, settings):
+    """statsmodels' generic likelihood model, with clustered errors."""
+    frame, started = choices.to_frame(), time.perf_counter()
+    equations = [settings.covariates.split()] * (2 if settings.model == "eut" else 4)
+    PlainPooled(frame, designs_of(frame, equations)).clustered()
+    return time.perf_counter() - started
+
+
+def hierarchical(choices, settings):
+    """10,000 sweeps of a vectorised Metropolis sampler, and costs at every fifth."""
+    sampler, started = (
+        PlainHierarchy(choices, 2 if settings.model == "eut" else 4),
+        time.perf_counter(),
+    )
+    _, traits = sampler.sample(50, np.random.default_rng(0))
+    for own in traits[::5]:
+        sampler.costs(own)
+    return (time.perf_counter() - started) * 10_000 / 50
 
 
 def orum(choices, settings):

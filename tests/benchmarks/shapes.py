@@ -31,7 +31,7 @@ def own_pairs(subjects):
 def random_pairs(subjects, pairs, outcomes):
     """A common battery of lotteries with no prize or chance in common."""
     random = np.random.default_rng(2)
-    prizes = random.uniform(5, 100, (pairs, 2, outcomes)).round(2)
+    prizes = np.sort(random.uniform(5, 100, (pairs, 2, outcomes)).round(2))[..., ::-1]
     chances = (random.multinomial(100 - outcomes, [1 / outcomes] * outcomes, (pairs, 2)) + 1) / 100
     power = 1 - random.uniform(-0.3, 0.9, (subjects, 1, 1, 1))
     money = (chances * prizes**power).sum(axis=3) ** (1 / power[..., 0])
