@@ -75,6 +75,19 @@ def test_a_colour_bars_name_and_words_with_no_spaces_are_wrapped():
     words(figure(f.Surface(X, X, np.eye(3), label=LONG), title="W" * 70, across=2))
 
 
+def test_an_upright_name_is_wrapped_to_a_low_panel():
+    line = f.Line(X, X, label="A label that takes two lines here")
+    words(figure(line, y=f.Axis("Cumulative share of choices"), title=""), width=2)
+
+
+def test_a_size_at_which_nodes_hide_each_other_is_refused():
+    turn = np.exp(2j * np.pi * np.arange(30) / 30)
+    shown = figure(f.Points(turn.real, turn.imag, texts=tuple(map(str, range(30))), size=24))
+    assert "29" in words(shown, width=3.3, height=3.3)
+    with pytest.raises(OutputError, match="leave no room"):
+        draw(shown, FigureStyle(width=1.6, height=1.6))
+
+
 def test_a_legend_reads_along_its_rows():
     names = [f"The series number {n}" for n in range(5)]
     places = words(figure(*(f.Line(X, X, label=name) for name in names)), width=4.5)

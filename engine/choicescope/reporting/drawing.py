@@ -19,7 +19,7 @@ from matplotlib.collections import LineCollection, QuadMesh
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from choicescope.errors import OutputError
-from choicescope.reporting.marks import POINTS_PER_PIXEL, draw_mark
+from choicescope.reporting.marks import POINTS_PER_PIXEL, draw_mark, nodes_collide
 from choicescope.reporting.pens import Pen, pens
 from choicescope.reporting.scales import has_names, spans, widened
 from choicescope.reporting.style import FigureStyle
@@ -139,15 +139,14 @@ def _legend_lines(panel: Panel, room: float) -> int:
 def draw(figure: Figure, style: FigureStyle) -> Drawing:
     """Exactly as large as asked. Only the usual size, which reports take, is never refused."""
     with _in_style() as warned:
-        sheet, named = _lay_out(figure, style)
+        sheet, crowded = _lay_out(figure, style)
         svg = io.StringIO()
         sheet.set_dpi(min(style.dpi, 300))  # of a surface, which is a picture in every format
         # With no date, a rerun gives the same bytes.
         FigureCanvasSVG(sheet).print_svg(svg, metadata={"Date": None})  # type: ignore[no-untyped-call]
     width, height = map(float, sheet.get_size_inches())
-    cramped = any("not applied" in str(each.message) for each in warned)
-    chosen = style.height or style.width < FigureStyle.width
-    if chosen and (cramped or any(ticks.thinned for ticks in named)):
+    crowded |= any("not applied" in str(each.message) for each in warned)
+    if crowded and (style.height or style.width < FigureStyle.width):
         raise OutputError(
             f"The labels of “{figure.title}” leave no room to draw in {width:.3g} by "
             f"{height:.3g} inches. Make it larger."
@@ -155,8 +154,8 @@ def draw(figure: Figure, style: FigureStyle) -> Drawing:
     return Drawing(svg.getvalue(), width, height)
 
 
-def _lay_out(figure: Figure, style: FigureStyle) -> tuple[mpl.figure.Figure, list[FittedTicks]]:
-    """With the ticks of each upright axis that has names on it."""
+def _lay_out(figure: Figure, style: FigureStyle) -> tuple[mpl.figure.Figure, bool]:
+    """And whether the name of any row or node has no room."""
     rows, columns, suited = grid(figure, style)
     width, height = style.width / columns, style.height / rows if style.height else suited
     sheet = mpl.figure.Figure(figsize=(style.width, rows * height), dpi=POINTS_PER_INCH)
@@ -185,10 +184,20 @@ def _lay_out(figure: Figure, style: FigureStyle) -> tuple[mpl.figure.Figure, lis
 
     arrange()
     # The layout makes no room for the length of a title, so one that overruns is wrapped anew.
-    if [axes for axes, panel in placed.items() if _fit_words(axes, panel, style.width, width)]:
+    # That moves the panels, which may call for another round.
+    for _ in range(3):
+        if not [axes for axes, panel in placed.items() if _fit_words(axes, panel, width)]:
+            break
         arrange()
     sheet.set_layout_engine("none")
-    return sheet, named
+    for axes in placed:
+        axes.apply_aspect()
+    return sheet, any(not ticks.all_fit() for ticks in named) or any(
+        nodes_collide(axes, mark)
+        for axes, panel in placed.items()
+        for mark in panel.marks
+        if isinstance(mark, Points) and mark.texts
+    )
 
 
 def _frame(axes: Axes, panel: Panel, width: float, height: float) -> list[FittedTicks]:
@@ -266,10 +275,14 @@ def _extra_lines(axes: Axes) -> int:
     return axes.get_title("left").count("\n") + axes.get_xlabel().count("\n")
 
 
-def _fit_words(axes: Axes, panel: Panel, whole: float, cell: float) -> bool:
-    """Wrap the title and the x axis's name to the room that they turn out to have."""
-    box, before = axes.get_position(), (axes.get_title("left"), axes.get_xlabel())
-    left, right = box.x0 * whole, box.x1 * whole
+def _fit_words(axes: Axes, panel: Panel, cell: float) -> bool:
+    """Wrap the title and the axes' names to the room that they turn out to have."""
+
+    def words() -> tuple[str, str, str]:
+        return axes.get_title("left"), axes.get_xlabel(), axes.get_ylabel()
+
+    before = words()
+    left, bottom, right, top = (float(edge) / POINTS_PER_INCH for edge in axes.bbox.extents)
     margin = max(0, cell * (int((left + right) / 2 / cell) + 1) - right - 0.03)
     if inches(before[0], TITLE) > right - left + margin:
         axes.set_title(wrapped(panel.title, right - left + margin, TITLE))
@@ -277,4 +290,6 @@ def _fit_words(axes: Axes, panel: Panel, whole: float, cell: float) -> bool:
         axes.set_xlabel(wrapped(panel.x.label, right - left + 2 * margin, LABEL))
         if legend := axes.get_legend():
             legend.borderaxespad = _legend_drop(axes)
-    return before != (axes.get_title("left"), axes.get_xlabel())
+    if inches(before[2], LABEL) > (tall := max(0.5, top - bottom + 0.1)):
+        axes.set_ylabel(wrapped(panel.y.label, tall, LABEL))
+    return before != words()

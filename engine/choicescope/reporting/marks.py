@@ -70,6 +70,13 @@ def draw_mark(axes: Axes, mark: Mark, pen: Pen, order: int, node_size: float) ->
     raise TypeError(f"{type(mark).__name__} is not a mark that can be drawn.")
 
 
+def nodes_collide(axes: Axes, mark: Points) -> bool:
+    """Whether a node lies so far over another that their texts cannot be read."""
+    places = axes.transData.transform(np.column_stack([mark.x, mark.y])) @ [1, 1j]
+    gaps = np.abs(places[:, None] - places)[np.triu_indices(len(places), 1)]
+    return bool((gaps < 0.7 * mark.size * POINTS_PER_PIXEL).any())
+
+
 def _area(pen: Pen, opacity: float, style: dict[str, Any]) -> dict[str, Any]:
     # SVG would make a hatch as faint as the fill beneath it, so a hatched area has none.
     fill = "none" if pen.hatch else to_rgba(pen.colour, opacity)
@@ -113,9 +120,9 @@ def _segments(axes: Axes, mark: Segments, style: dict[str, Any], node_size: floa
     ends = ends[~np.isnan(ends).any(axis=(1, 2))]
     if mark.arrows:
         rim = node_size * POINTS_PER_PIXEL / 2
+        style.update(arrowstyle="-|>", mutation_scale=9, shrinkA=0, shrinkB=rim)
         for tail, head in ends:
-            look = {"arrowstyle": "-|>", "mutation_scale": 9, "shrinkA": 0, "shrinkB": rim}
-            axes.add_artist(FancyArrowPatch(tail, head, **look | style))
+            axes.add_artist(FancyArrowPatch(tail, head, **style))
         return LineCollection([], **style)
     broken = np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
     paths = [broken[first::MOST_PATHS].reshape(-1, 2) for first in range(MOST_PATHS)][: len(ends)]

@@ -17,7 +17,6 @@ class FittedTicks(Locator):
     def __init__(self, axis: Axis, own: Sequence[tuple[float, str]] = ()) -> None:
         self._axis, self._own, self._across = axis, sorted(own), axis is axis.axes.xaxis
         self._texts: dict[float, str] = {}
-        self.thinned = False  # some of its own ticks had no room
         axis.set_major_locator(self)
         axis.set_major_formatter(lambda at, _: self._texts.get(at, ""))
 
@@ -33,8 +32,12 @@ class FittedTicks(Locator):
             options = [each for each in options if len(each) > 1] or options
             ticks = next((each for each in options if self._fit(each, scale, 0.1)), options[-1])
         every = next((n for n in range(1, len(ticks)) if self._fit(ticks[::n], scale)), len(ticks))
-        self._texts, self.thinned = dict(ticks[:: every or 1]), bool(self._own) and every > 1
+        self._texts = dict(ticks[:: every or 1])
         return list(self._texts)
+
+    def all_fit(self) -> bool:
+        low, high = sorted(self._axis.get_view_interval())
+        return len(self()) == sum(low <= at <= high for at, _ in self._own)
 
     def _fit(self, ticks: Ticks, scale: float, air: float = 0) -> bool:
         """`scale` is in inches a unit, and `air` is the inches to spare between neighbours."""
