@@ -5,6 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
 
+from choicescope.wording import in_order
+
 Action = Callable[[], object]
 
 
@@ -20,7 +22,7 @@ def ask(
     box.setWindowTitle("Choicescope")
     box.setIcon(QMessageBox.Icon.Warning)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(text)
+    box.setText(in_order(text))
     answers = {role.AcceptRole: safe, role.DestructiveRole: risky, role.RejectRole: neither}
     buttons = {kind: box.addButton(answer[0], kind) for kind, answer in answers.items() if answer}
     box.setDefaultButton(buttons[role.AcceptRole])

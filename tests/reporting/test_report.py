@@ -133,6 +133,16 @@ def test_a_short_table_or_a_caption_that_overruns_a_page_goes_on_to_the_next(rea
     assert len(re.findall(r"row\d+x", text)) == 12 and len(re.findall(r"doubt\d+x", text)) == 40
 
 
+@pytest.mark.parametrize("length", [8, 14, 20, 26])
+def test_a_table_of_wide_letters_stays_above_the_foot_of_its_pages(tmp_path, length):
+    cells = [f"{'WOMAN WHOM MOWED ' * 2}n{n}x" for n in range(5 * length)]
+    frame = pd.DataFrame(np.reshape(cells, (length, 5)), columns=list("abcde"))
+    path = cs.save_report(result(tables=(Table("t", "T", frame),)), tmp_path / "a.pdf")
+    feet = re.findall(r'yMax="([\d.]+)">(n\d+x)', poppler("pdftotext", path, "-bbox"))
+    assert len({name for _, name in feet}) == len(cells)
+    assert max(float(foot) for foot, _ in feet) < 785
+
+
 def test_a_pdf_of_very_many_cells_cuts_its_long_tables(read, monkeypatch):
     monkeypatch.setattr(report, "MOST_CELLS", 50)
     made = result(tables=(Table("t", "T", pd.DataFrame({"n": range(60)})),))

@@ -91,7 +91,7 @@
   let wrapped = if column.numeric { cells } else { calc.min(cells, 11 * size) }
   let least = calc.min(calc.max(wrapped, words, third), 0.45 * measure-of-page)
   let most = calc.max(least, cells, calc.min(wide((column.heading,)), 9 * size))
-  (least: least + 2 * gap + 0.5pt, most: most + 2 * gap + 0.5pt)
+  (least: least + 2 * gap + 0.5pt, most: most + 2 * gap + 0.5pt, wraps: cells > least)
 })
 
 // Columns in as few runs as fit the page, of about equal width. Each starts with the key columns.
@@ -145,16 +145,17 @@
   )
 }
 
-// No less than a run's height: a column is at least `least` wide, and a byte is half an em or so.
+// No less than a run's height: a column is at least `least` wide, and a byte is under an em.
 #let run-height(part, places, widths, size) = {
   let lines(words, at) = words.split("\n").map(line => {
-    calc.max(1, calc.ceil(line.len() * 0.55 * size / (widths.at(at).least - 2 * gap)))
+    let (least, wraps) = widths.at(at)
+    if wraps { calc.max(1, calc.ceil(line.len() * 0.9 * size / (least - 2 * gap))) } else { 1 }
   }).sum()
   let of-cell((words, _, error), at) = {
-    if not part.columns.at(at).numeric { lines(words, at) } else if error == "" { 1 } else { 2 }
+    lines(words, at) + if error == "" { 0 } else { 1 }
   }
   let rows = part.rows.map(row => calc.max(..places.map(at => of-cell(row.at(at), at))))
-  let head = calc.max(..places.map(at => lines(part.columns.at(at).heading, at)))
+  let head = calc.max(4, ..places.map(at => lines(part.columns.at(at).heading, at)))
   (head, ..rows).map(count => count * 1.11 * size + 2pt).sum() + 10mm
 }
 
