@@ -120,9 +120,9 @@ def _segments(axes: Axes, mark: Segments, style: dict[str, Any], node_size: floa
     ends = ends[~np.isnan(ends).any(axis=(1, 2))]
     if mark.arrows:
         rim = node_size * POINTS_PER_PIXEL / 2
-        look = dict(style, arrowstyle="-|>", mutation_scale=9, shrinkA=0, shrinkB=rim)
+        look: dict[str, Any] = dict(style, arrowstyle="-|>", shrinkA=0, shrinkB=rim)
         for tail, head in ends:
-            axes.add_artist(FancyArrowPatch(tail, head, **look))
+            axes.add_artist(FancyArrowPatch(tail, head, mutation_scale=9, **look))
         return LineCollection([], **style)
     broken = np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
     paths = [broken[first::MOST_PATHS].reshape(-1, 2) for first in range(MOST_PATHS)][: len(ends)]
