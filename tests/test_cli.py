@@ -185,3 +185,10 @@ def test_only_what_is_needed_is_imported(folder, arguments, printed, unwanted):
     assert printed.encode() in done.stdout
     imported = set(done.stderr.decode().split())
     assert "choicescope.cli" in imported and not imported & unwanted
+
+
+def test_a_copy_of_an_edited_file_is_named(runs, folder, capsys):
+    assert welfare() == 0
+    (folder / "results" / "pilot-welfare" / "subjects.csv").write_text("mine")
+    assert welfare() == 0
+    assert "are kept as subjects.csv.bak." in capsys.readouterr().out

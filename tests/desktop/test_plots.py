@@ -3,11 +3,11 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QTextDocumentFragment
 
+from choicescope.reporting.scales import round_ticks
 from choicescope.results import figures
 from choicescope.results.figures import Axis, Panel
 from choicescope_desktop import theme
 from choicescope_desktop.plots.plot import Plot
-from choicescope_desktop.plots.scales import round_ticks
 from choicescope_desktop.widgets import tip
 
 LOW, HIGH, MIDDLE = np.array([0.0]), np.array([4.0]), np.array([2.0])

@@ -10,9 +10,9 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QApplication, QGraphicsPathItem
 
 from choicescope.arrays import Floats
+from choicescope.reporting.scales import Span, cell_edges, span
 from choicescope.results import figures
 from choicescope_desktop import theme
-from choicescope_desktop.plots.scales import Span, cell_edges, span
 
 COLOUR_MAP = pg.colormap.get("viridis")
 CROWDED = 600  # lines in one mark; beyond it, smoothing takes longer than a frame

@@ -9,11 +9,11 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
+from choicescope.reporting.scales import Span, Ticks, round_ticks, spans, widened
 from choicescope.results import Selection
 from choicescope.results.figures import Axis, Panel, Points, Segments, Surface
 from choicescope_desktop import theme
 from choicescope_desktop.plots import marks
-from choicescope_desktop.plots.scales import Span, Ticks, round_ticks, spans
 from choicescope_desktop.selection import matching
 from choicescope_desktop.widgets import tip
 
@@ -122,8 +122,8 @@ class Plot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.ci.setContentsMargins(spare_width / 2, MARGIN + spare_height, end + spare_width / 2, 0)
         # A point on a limit, such as a choice at probability 1, stays whole.
         self.box.setRange(
-            xRange=_widened(x, self._radius / max(width, 50)),
-            yRange=_widened(y, self._radius / max(height, 50)),
+            xRange=widened((min(x), max(x)), self._radius / max(width, 50)),
+            yRange=widened((min(y), max(y)), self._radius / max(height, 50)),
             padding=0,
         )
         self.box.invertX(x[0] > x[1])
@@ -236,8 +236,3 @@ def _ticks(axis: Axis, limits: Span, length: float, each: float) -> Ticks:
         return round_ticks(limits, min(most, 8))
     inside = [tick for tick in axis.ticks if min(limits) <= tick[0] <= max(limits)]
     return inside[:: max(1, math.ceil(len(inside) / most))]
-
-
-def _widened(limits: Span, share: float) -> Span:
-    low, high = sorted(limits)
-    return low - share * (high - low), high + share * (high - low)

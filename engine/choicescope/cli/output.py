@@ -68,7 +68,7 @@ def write_files(item: AnalysisItem, folder: Path, **how: Any) -> list[str]:
     from choicescope.reporting.folder import REPORT, write_result
     from choicescope.reporting.ledger import read_ledger
 
-    before = read_ledger(folder)
+    before, copies = read_ledger(folder), set(folder.glob("*.bak"))
     paths = write_result(item, folder, **how)
     after, result = read_ledger(folder), item.result
     lines = [f"Files are in {folder.resolve()}"]
@@ -88,6 +88,8 @@ def write_files(item: AnalysisItem, folder: Path, **how: Any) -> list[str]:
 
     if removed := [path.name for path in before if path not in after]:
         lines.append(f"Removed, as they showed an earlier run: {listed(removed)}.")
+    if kept := sorted(path.name for path in set(folder.glob("*.bak")) - copies):
+        lines.append(f"Your own versions of replaced files are kept as {listed(kept, len(kept))}.")
     current = {after[path].result for path in paths}
     if (folder / REPORT).exists() and folder / REPORT not in after:
         lines.append(f"Take care: {REPORT} and the figures in that folder are from an earlier run.")

@@ -125,3 +125,6 @@ class Figure(Displayed):
     caption: str = ""
     doubts: tuple[str, ...] = ()
     columns: int = 2
+
+    def __repr__(self) -> str:
+        return f"<Figure {self.name}: {self.title}>"
