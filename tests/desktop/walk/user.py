@@ -109,7 +109,7 @@ class User(ExitStack):
         if others and self.random.random() < 0.8:
             return self.answer(others[-1])
         ways = {self.menu: 22, self.everyday: 18, self.poke: 30, self.setting: 14, self.choose: 8}
-        ways |= {self.exclude: 4, self.drop: 3, self.hold: 3, self.resize: 1}
+        ways |= {self.exclude: 4, self.drop: 3, self.hold: 3, self.resize: 1, self.browse: 14}
         while not (done := self.random.choices(list(ways), list(ways.values()))[0]()):
             pass  # there was nothing of that sort to do
         return done
@@ -125,7 +125,7 @@ class User(ExitStack):
             return self.name_a_file(dialog)
         chance = self.random.random()
         going_on = [each for each in usable(dialog, QPushButton) if each.isDefault()]
-        if chance < 0.07:
+        if chance < (0.07 if isinstance(dialog, QDialog) else 0.3):  # Help has less to it
             dialog.close()
             return f"close {type(dialog).__name__}"
         if chance < 0.4 and going_on and isinstance(dialog, QDialog):
@@ -223,6 +223,15 @@ class User(ExitStack):
                 self.window.forms[self.window.item].reset.click()
             return f"setting {done}"
         return None
+
+    def browse(self):
+        """Open a view, and move its sliders and pickers."""
+        page = self.window.pages.get(self.window.item)
+        views = getattr(page, "views", ())
+        if not (views := [x for x in views if page.tabs.isTabVisible(page.tabs.indexOf(x))]):
+            return None
+        page.tabs.setCurrentWidget(view := self.random.choice(views))
+        return f"browse {[self.use(each) for each in usable(view, (QSlider, QComboBox))]}"
 
     def choose(self):
         project = self.window.controller.project
