@@ -13,11 +13,12 @@ from choicescope.analyses.plan.designs import read_design, typed
 from choicescope.analyses.plan.needed import Curve, needed_table
 from choicescope.analyses.plan.pool import fit_block, fit_together, lay_out, pairs_table
 from choicescope.analyses.plan.pooled_test import contributions
-from choicescope.analyses.plan.power import share
+from choicescope.analyses.plan.power import power_figure, share
 from choicescope.analyses.simulate import draw_sample
 from choicescope.cli import main
 from choicescope.errors import Cancelled, DataError, SettingsError
 from choicescope.inference.ranks import rank_sum
+from choicescope.results.figures import Line
 
 QUICK = cs.PlanSettings(
     choices=(20,), subjects=(10, 40), pool=100, replications=100, hierarchical=0
@@ -191,7 +192,7 @@ def test_the_range_of_subjects_covers_the_truth_on_a_noisy_curve(subjects):
         (([30, 60], [0.5, 0.78], 0.04), "probably more than 60 people (power there is 78%", pd.NA),
         (([30, 60], [0.82, 0.99], 0.04), "probably no more than 30 people", pd.NA),
         (([30, 60], [0.95, 0.99], 0.04), "no more than 30 people", pd.NA),
-        (([30, 60], [0, 0], 0.01), "more than 60 people (power there is 0% ± 1, and no", pd.NA),
+        (([30, 60], [0, 0], 0.01), "more than 60 people (power there is 0% ± 1, and per", pd.NA),
         (([25, 100], [0.5, 0.95], 0.01, 0.06), "about 58 people (53 to 63)", 58),
         (([25, 100], [0.5, 0.95], 0.01, 0.12), "about 58 people (53 to 63; but the test's", 58),
     ],
@@ -202,6 +203,13 @@ def test_no_more_is_said_than_a_curve_shows(given, words, needed):
     row = needed_table(curve(*given).rows, QUICK, "Subjects", "choice").frame.iloc[0]
     assert str(row["subjects"]) == str(needed)
     assert ("size is 12" in row["note"]) == ("but" in words)
+
+
+def test_the_drawn_curve_meets_the_target_where_the_findings_say():
+    rows = curve([20, 200], normal_power([20, 200])).rows
+    marks = power_figure("", rows, {"awc": ""}, QUICK, "Subjects", "choice").panels[0].marks
+    line = next(mark for mark in marks if isinstance(mark, Line))
+    assert np.interp(0.8, line.y, line.x) == pytest.approx(87.2, abs=0.1)
 
 
 def test_a_size_that_is_off_only_in_small_samples_is_named():

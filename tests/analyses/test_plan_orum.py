@@ -152,11 +152,12 @@ def test_what_cannot_be_used_or_tested_is_said():
         ({"menus": "menu,alternative,rank\n1,a,1\n1,b,2"}, "Ranks do not say"),
         ({"menus": "low,high\n" + "\n".join(f"0,{x}" for x in range(1, 202))}, "201 menus"),
         ({"menus": "price1,price2,p1\n1,2,0.5\n1,3,0.5"}, "column p1, and no prob1"),
+        ({"menus": "price1,price2,prob1\n1,2,\n1,3,"}, "an empty column prob1"),
         ({"choices": (21,)}, "only 20 menus"),
         ({"design": "line", "departure": "weighting"}, "only on risk budgets"),
         ({"subjects": (5000,), "replications": 10_000}, "at most 100,000,000"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_plan_is_refused_with_its_cause(wrong, message):
     with pytest.raises((DataError, SettingsError), match=message):

@@ -1,6 +1,6 @@
 """Plans against brute force: whole studies from the simulators, through the real analyses.
 
-python tests/benchmarks/planning.py costs|pooled|hierarchical|errors|orum|treatment [STUDIES]
+python tests/benchmarks/planning.py costs|pooled|hierarchical|pool|errors|orum|treatment [STUDIES]
 """
 
 import sys
@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 import choicescope as cs
+from choicescope.analyses.plan.comparing import power_frame
+from choicescope.analyses.plan.pool import fit_block, lay_out, tasks
 from choicescope.analyses.plan.power import percent, root_mean_square, share
 from choicescope.analyses.simulate import draw_sample
 from choicescope.analyses.simulate_menus import draw_menus
@@ -105,6 +107,20 @@ def errors(plans):
     print(rows.groupby(["test", "subjects"]).agg({"power": ["mean", "std"], "power_se": "mean"}))
 
 
+def pool(plans):
+    """Pools of 600, as under RDU, for arms of up to 200. They are cut from one large pool."""
+    settings = cs.PlanSettings(choices=(20,), noise_effect=1.33, pool=600 * plans)
+    study = lay_out(settings)
+    fitted = pd.concat(fit_block(study, task, job(1)) for task in tasks(study))
+    arms = np.array([rows["awc"] for _, rows in fitted.groupby("treated")])
+    print(power_frame({("awc", 20): list(arms)}, settings, 10_000, job(1)))
+    rows = pd.concat(
+        power_frame({("awc", 20): list(part)}, settings, 1000, job(seed))
+        for seed, part in enumerate(np.split(arms, plans, axis=1))
+    )
+    print(rows.groupby("subjects").agg({"power": ["mean", "std"], "power_se": "mean"}))
+
+
 def orum(studies):
     """With the analysis's own 999 draws."""
     plan = cs.plan_orum(
@@ -142,7 +158,7 @@ def treatment(studies):
 
 
 if __name__ == "__main__":
-    check = {x.__name__: x for x in (costs, pooled, hierarchical, errors, orum, treatment)}[
+    check = {x.__name__: x for x in (costs, pooled, hierarchical, pool, errors, orum, treatment)}[
         sys.argv[1]
     ]
     check(int(sys.argv[2]) if sys.argv[2:] else 30 if check is errors else 300)

@@ -71,14 +71,8 @@ def _read(source: Source, kinds: tuple[str, ...]) -> tuple[DataSet, list[str]]:
     used = {key: x for key, x in table.columns.items() if re.fullmatch(f"subject|{own}", key)}
     if unused := [x.name for key, x in table.columns.items() if key not in (*used, *answers)]:
         notes.append(f"Columns not used: {listed(unused, 20)}.")
-    if layout.kind == "budgets" and any(re.fullmatch(r"(price|max)3", key) for key in used):
-        raise DataError(f"{table.name} has more than two goods, and a plan takes two.")
-    chances = [name for name in unused if re.fullmatch(CHANCE_LIKE, name)]
-    if layout.kind == "budgets" and chances and "prob1" not in used and not real:
-        raise DataError(
-            f"{table.name} has a column {chances[0]}, and no prob1. For risk budgets, name the "
-            "first state's probability prob1. For altruism, leave the column out."
-        )
+    if layout.kind == "budgets":
+        _check_budgets(table, [] if real else unused)
     blank = dict.fromkeys(answers, Cells.repeated("", len(table)))
     table = _without_percent(_without_currency(replace(table, columns=used)))
     try:
@@ -88,6 +82,18 @@ def _read(source: Source, kinds: tuple[str, ...]) -> tuple[DataSet, list[str]]:
         text = re.sub(r"Its columns are .*", lambda _: f"It has {listed(names, 20)}.", str(error))
         raise DataError(text) from None
     return replace(design, notes=tuple(notes)), unused
+
+
+def _check_budgets(table: SourceTable, unused: list[str]) -> None:
+    """Without probabilities budgets are for altruism, so a slip would plan another study."""
+    if "price3" in table or "max3" in table:
+        raise DataError(f"{table.name} has more than two goods, and a plan takes two.")
+    advice = "Risk budgets need the first state's probability in prob1. For altruism, delete it."
+    if "prob1" not in table:
+        if like := [name for name in unused if re.fullmatch(CHANCE_LIKE, name)]:
+            raise DataError(f"{table.name} has a column {like[0]}, and no prob1. {advice}")
+    elif table["prob1"].missing.all() and table["subject"].text(0) == NOBODY:
+        raise DataError(f"{table.name} has an empty column prob1. {advice}")
 
 
 def _spaced(source: Source) -> bool:

@@ -16,6 +16,7 @@ from choicescope.wording import counted, number
 
 FEW_SOUND = 0.8
 COMPARED = {"awc": "AWC", "rwc": "RWC", "gamma": "γ in the pooled model"}
+SPELLED = {"awc": "absolute welfare costs (AWC)", "rwc": "relative welfare costs (RWC)"}
 
 
 def treatment(settings: PlanSettings) -> str:
@@ -32,8 +33,9 @@ def on_power(power: pd.DataFrame, settings: PlanSettings) -> list[str]:
     means = power.groupby("test")["power"].mean().dropna().sort_values(ascending=False)
     for test in map(str, means.index):
         needs = needs_by_choices(power, test, settings, "subjects an arm", "choice")
+        what = SPELLED.get(test, COMPARED[test])
         opening = "Comparing" if said else f"If a treatment {treatment(settings)}, then comparing"
-        said.append(f"{opening} {COMPARED[test]} at {settings.target:.0%} power needs {needs}.")
+        said.append(f"{opening} {what} at {settings.target:.0%} power needs {needs}.")
     sizes = all_of(
         f"{percent(*mean_size(rows))} for {COMPARED[str(test)]}"
         for test, rows in power.groupby("test", sort=False)
@@ -112,7 +114,10 @@ def doubts(study: Study, statuses: pd.DataFrame, subjects: int) -> list[str]:
             f"{percent(value, error)} with {choices:.0f} choices"
             for choices, value, error in sound[["choices", "share", "share_se"]].to_numpy()
         )
-        said.append(f"Many fits would not be sound. The share with status ok is {shares}.")
+        said.append(
+            "Many subjects' own fits would be at a bound, perfect or uninformative. The share that "
+            f"is none of these is {shares}."
+        )
     if subjects == settings.pool < POOL_TO_ARM * settings.subjects[-1] and settings.treated:
         said.append(
             f"Arms of {settings.subjects[-1]:,} are drawn from only {settings.pool:,} simulated "

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.paragraph import all_of
-from choicescope.analyses.plan.power import PowerSettings, mean_size, percent
+from choicescope.analyses.plan.power import CERTAIN, PowerSettings, mean_size, percent
 from choicescope.arrays import Floats
 from choicescope.results import Column, Table
 from choicescope.wording import counted
 
-CERTAIN = 0.995  # a higher power does not show how far past the target its size lies
 NEAR = 2  # the ratio of two sizes so close that this does not matter
 OVERSIZED = 1.5  # times the level
 
@@ -87,7 +86,8 @@ class Curve:
             sure = other == best
             amount = f"{'probably ' * (not sure)}{'no ' * (not best)}more than {end['subjects']:,}"
             remark = f"power there is {percent(end['power'], end['power_se'])}"
-            remark += ", and no number may be enough" * bool(end["power"] < 2 * self.settings.level)
+            if end["power"] < 2 * self.settings.level:
+                remark += ", and perhaps no number is enough"
         doubt = self.oversized()
         return f"{amount} {words} ({remark}{f'; but {doubt}' * bool(doubt)})"
 

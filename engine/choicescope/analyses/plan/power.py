@@ -19,6 +19,7 @@ from choicescope.settings import Settings, setting
 from choicescope.wording import counted
 
 MOST_SIZES = {"subjects": 10, "choices": 6}  # six is the number of colours
+CERTAIN = 0.995  # a higher power does not show how far past the target its size lies
 ERROR_NOTE = "MC error is the Monte Carlo standard error, which more simulation would shrink."
 ERROR_WORDS = "Each ± is a Monte Carlo standard error, and a range in brackets allows for two."
 MC_ERROR = Column("MC error", digits=2)
@@ -87,6 +88,14 @@ def power_table(power: pd.DataFrame, subjects: str, task: str, note: str) -> Tab
     return Table("power", "Power and size", power, columns, (note, ERROR_NOTE))
 
 
+def _between(wanted: Floats, subjects: Floats, shares: Floats) -> Floats:
+    """As the subjects needed are interpolated, so that a curve meets its target at that number."""
+    from scipy.special import ndtr, ndtri
+
+    probits = ndtri(shares.clip(1 - CERTAIN, CERTAIN))
+    return np.asarray(ndtr(np.interp(np.sqrt(wanted), np.sqrt(subjects), probits)))
+
+
 def power_figure(
     title: str,
     power: pd.DataFrame,
@@ -111,18 +120,19 @@ def power_figure(
                 size = column == "size"
                 named = not panels and (not size or bool(rows["power"].isna().any()))
                 label = words * named
+                fine = np.union1d(x, np.geomspace(x[0], x[-1], 60).round())
+                low, middle, high = (_between(fine, x, y + k * error) for k in (-2, 0, 2))
                 if not size:
-                    low, high = (y - 2 * error).clip(0), np.minimum(y + 2 * error, 1)
-                    marks.append(Band(x, low, high, colour=colour))
+                    marks.append(Band(fine, low, high, colour=colour))
                 marks += [
-                    Line(x, y, dashed=size, width=2 - size, colour=colour, label=label),
+                    Line(fine, middle, dashed=size, width=2 - size, colour=colour, label=label),
                     Points(x, y, tips=tips, hollow=size, size=6 - size, colour=colour),
                 ]
         across = Axis(subjects, (0, 1.04 * power["subjects"].max()))
         up = Axis("Share of studies that reject", (-0.02, 1.02))
         panels.append(Panel(heading, across, up, tuple(marks)))
     caption = (
-        "Solid lines are power. Dashed lines are size: how often the test rejects with nothing to "
+        "Solid lines are power. Hollow points are size: how often the test rejects with nothing to "
         f"find, which should be {100 * settings.level:g}% or less. Bands are two Monte Carlo "
         f"errors either way. The grey line marks {settings.target:.0%}."
     )

@@ -25,8 +25,8 @@ class _Own(Settings):
     pairs: str = setting(
         "",
         "Your own battery",
-        "A row a pair, under the names La1, Lp1, La2, Lp2, Ra1, Rp1 and so on: each side's "
-        "amounts and probabilities. Tidy data serve too.",
+        "A row a pair, under the names La1, Lp1, La2, Lp2, Ra1, Rp1 and so on. La1 is the left "
+        "lottery's first amount, and Lp1 its probability.",
         table=partial(design_text, kinds=("lotteries",)),
     )
     battery: str = setting(

@@ -76,9 +76,15 @@ class _Own(Settings):
         when=("departure", ("weighting",)),
     )
     effect: float = setting(0.25, "Treatment's effect on τ", "0 is none.", within=(-1e6, 1e6))
-    tau: float = setting(0.6, "Median type τ", "Types are logistic.", within=(-1e6, 1e6))
-    sigma: float = setting(0.3, "Scale σ", within=(0, 1e6), exclusive=True)
-    panel: bool = setting(True, "Panel", "Otherwise each menu has so many subjects of its own.")
+    tau: float = setting(
+        0.6, "Median type τ", "Types, such as risk aversion, are logistic.", within=(-1e6, 1e6)
+    )
+    sigma: float = setting(
+        0.3, "Scale σ", "Their standard deviation is 1.81 σ.", within=(0, 1e6), exclusive=True
+    )
+    panel: bool = setting(
+        True, "Panel", "Everyone faces every menu. If not, each menu has its own subjects."
+    )
     correlation: float = setting(
         0.6,
         "Correlation of a subject's types",
