@@ -255,6 +255,7 @@ def test_a_whole_plan_is_the_same_on_any_threads_and_comes_early_in_part():
     for one, other in zip(result.tables, again.tables, strict=True):
         pd.testing.assert_frame_equal(one.frame, other.frame, check_exact=True)
     assert "500 simulated subjects" in repr(early[0]) and "600 simulated subjects" in repr(result)
+    assert "(pool) to 4,000 or more" in repr(result) and "(pool)" not in repr(early[0])
     assert set(result.table("power")["test"]) == {"awc", "rwc", "gamma"}
     errors = result.table("recovery").set_index(["quantity", "estimator"])["rmse"]
     assert errors["awc", "hierarchical"] < errors["awc", "subject"] / 2

@@ -9,7 +9,7 @@ from choicescope.analyses.plan.needed import needs_by_choices
 from choicescope.analyses.plan.pool import Study
 from choicescope.analyses.plan.power import ERROR_WORDS, mean_size, percent
 from choicescope.analyses.plan.recovery import ESTIMATORS
-from choicescope.analyses.plan.settings import POOL_TO_ARM, PlanSettings
+from choicescope.analyses.plan.settings import POOL_TO_ARM, POOLS, PlanSettings
 from choicescope.analyses.welfare.findings import money
 from choicescope.results.methods import Methods
 from choicescope.wording import counted, number
@@ -118,10 +118,11 @@ def doubts(study: Study, statuses: pd.DataFrame, subjects: int) -> list[str]:
             "Many subjects' own fits would be at a bound, perfect or uninformative. The share that "
             f"is none of these is {shares}."
         )
-    if subjects == settings.pool < POOL_TO_ARM * settings.subjects[-1] and settings.treated:
+    enough = max(POOLS[0], POOL_TO_ARM * settings.subjects[-1])
+    if subjects == settings.pool_size < enough and settings.treated:
         said.append(
-            f"Arms of {settings.subjects[-1]:,} are drawn from only {settings.pool:,} simulated "
-            "subjects, so their power is rough. Raise Simulated subjects (pool)."
+            f"Studies are drawn from only {subjects:,} simulated subjects, so power is rough. "
+            f"Before you quote it, raise Simulated subjects (pool) to {enough:,} or more."
         )
     return said
 
