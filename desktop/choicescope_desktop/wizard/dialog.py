@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QFileDialog, QHBoxLayout, QTabBar, QWidget
+from shiboken6 import isValid
 
 from choicescope.data.dataset import DataSet
 from choicescope.errors import ChoicescopeError, DataError
@@ -241,6 +242,8 @@ class ImportWizard(QDialog):
             self.refresh()
 
     def _failed(self, message: str) -> None:
+        if not isValid(self):  # closed while a recipe was read
+            return
         self.progress = Progress(Request([], Recipe(""), Sources([])), Recipe(""))
         self.progress.problems.append(Problem(message))
         self._show()
@@ -250,7 +253,8 @@ class ImportWizard(QDialog):
         if (file := self.files.current) and not file.opened and _large(file.source):
 
             def peek(opened: Opened) -> None:
-                if self.files.current is file and not file.opened and self.page == FILES:
+                wanted = isValid(self) and self.files.current is file and self.page == FILES
+                if wanted and not file.opened:
                     self.preview.set({f"{file.name}: its first rows": opened.table}, None)
 
             work = partial(open_table, file.source, Reading(), self.job, PEEK)
@@ -317,9 +321,10 @@ class ImportWizard(QDialog):
 
     def use_recipe(self, path: Path) -> None:
         def use(recipe: Recipe) -> None:
-            self.saved, self._known = recipe, recipe.tables_beside(path)
-            self.go(CHECK)
-            self.refresh()
+            if isValid(self):
+                self.saved, self._known = recipe, recipe.tables_beside(path)
+                self.go(CHECK)
+                self.refresh()
 
         self._tasks.run(partial(read_recipe, path), use, self._failed)
 

@@ -38,6 +38,7 @@ class Sheet(QTableWidget):
         self.setAccessibleName("The design")
         self.setFixedHeight(190)
         self.setTabKeyNavigation(False)  # Tab still goes on from a cell that is being typed in
+        self._headers = self.horizontalHeader(), self.verticalHeader()  # as in `Preview`
         self.horizontalHeader().hide()
         self.horizontalHeader().setDefaultSectionSize(88)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)

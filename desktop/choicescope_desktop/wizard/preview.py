@@ -77,6 +77,8 @@ class Preview(QWidget):
         grid.setModel(self.model)
         grid.setTabKeyNavigation(False)
         grid.setHorizontalScrollMode(grid.ScrollMode.ScrollPerPixel)
+        # Unless they are held, Python's collector now and then deletes them under the table.
+        self._headers = grid.horizontalHeader(), grid.verticalHeader()
         grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.problems = QListWidget()
