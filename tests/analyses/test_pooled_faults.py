@@ -1,5 +1,6 @@
 """What a pooled estimation refuses, leaves out or will not vouch for, and how it says so."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -177,3 +178,84 @@ def test_it_can_be_cancelled():
     job = cs.Job(on_progress=lambda stage, _: stage == "Fitting" and job.cancel())
     with pytest.raises(Cancelled):
         cs.estimate_pooled(DATA, None, job)
+
+
+def test_a_fit_at_a_bound_lies_on_it_and_is_marked_in_every_table():
+    result = pooled(gamma_range=(-1, 0.3), covariates="treatment")
+    groups = result.table("parameters")
+    assert groups.query("parameter == 'gamma'")["estimate"].tolist() == pytest.approx([0.3] * 3)
+    assert set(groups["status"]) == {"at_bound"}
+    assert "(1) EUT is at a bound: gamma is at its upper bound of 0.3." in result.tables[0].notes
+
+
+def test_statas_prefixes_and_base_are_kept():
+    data = having(arm=np.minimum(WHO % 5, 2), stake=100 + 100 * (WHO % 2))
+    assert terms(pooled(data, covariates="arm")) == ["constant", "arm=1", "arm=2"]
+    assert terms(pooled(data, covariates="arm", categories="arm=2"))[1:] == ["arm=0", "arm=1"]
+    numbers = pooled(data, covariates="c.arm c.stake")
+    assert terms(numbers) == ["constant", "arm", "stake"] and "quantities" not in doubts(numbers)
+    step = pooled(data, covariates="c.arm stake").table("estimates")["estimate"][2]
+    assert numbers.table("estimates")["estimate"][2] == pytest.approx(step / 100, rel=1e-4)
+    with pytest.raises(SettingsError, match=r"c\.treatment needs numbers"):
+        pooled(covariates="c.treatment")
+    with pytest.raises(SettingsError, match="both as a number and as a category"):
+        pooled(data, covariates="gamma: c.arm; mu: i.arm")
+
+
+def test_a_covariate_named_constant_keeps_its_own_row():
+    table = pooled(having(constant=WHO), covariates="constant").table("comparison")
+    assert table["term"].tolist()[:2] == ["constant", "c.constant"]
+
+
+def test_missing_choices_are_named():
+    result = pooled(replace(DATA, right=np.where(np.arange(2160) == 70, np.nan, DATA.right)))
+    assert "Left out, with no answer: 1 row (first: row 72, subject 2)." in doubts(result)
+
+
+def test_a_coefficient_beside_its_interaction_is_not_told_as_the_effect():
+    data = with_treatment(200, cs.Job())
+    data = replace(data, covariates=data.covariates.assign(odd=np.arange(200) % 2))
+    assert "higher with treatment=primed" in repr(pooled(data, covariates="treatment odd"))
+    result = pooled(data, covariates="treatment*odd")
+    assert result.table("estimates")["p_value"][1] < 0.05
+    assert "differ by treatment" in repr(result) and "with treatment=primed (" not in repr(result)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({}, "coefficients of ln μ depend on the currency"),
+        ({"scale": "levels"}, "coefficients of γ depend on the currency"),
+        ({"utility": "expo-power", "noise": "ce"}, "of r and A depend on the currency"),
+    ],
+)
+def test_the_journal_table_says_what_depends_on_the_currency(settings, words):
+    result = pooled(covariates="age", **settings)
+    assert words in doubts(result) and words in " ".join(result.tables[0].notes)
+
+
+def test_a_column_is_named_by_its_theory():
+    table = pooled(models="ce, tk").tables[0]
+    assert [table.column(f"estimate_{at}").label for at in (1, 2)] == ["(1) EUT CE", "(2) RDU TK"]
+
+
+def test_subjects_who_answer_alike_get_no_trusted_errors():
+    alike = frame_of(LIST, **dict.fromkeys("abcd", "LLRLRR"), e="LRLRRR")
+    assert "covariance matrix of (1) EUT is singular" in doubts(pooled(alike))
+    assert "singular" not in doubts(pooled(covariates="treatment, age"))
+
+
+def test_a_subject_who_holds_gamma_down_is_named_and_widens_its_interval():
+    pairs = [([(10, 1)], [(0, 1 - p), (20, p)]) for p in (0.3, 0.5, 0.7, 0.9)] + LIST
+    averse = ["LLLLLLLRRR", *["LLLLLLLLRR", "LLLLLLLLLR", "LLLLLLLLRR"] * 6]
+    frame = frame_of(pairs, bold="RRRRLRRRRR", **{f"s{at}": x for at, x in enumerate(averse)})
+    result, rest = pooled(frame), pooled(frame[frame["subject"] != "bold"])
+    gamma, without = (x.table("estimates").iloc[0] for x in (result, rest))
+    size = (without["estimate"] - gamma["estimate"]) / gamma["se"]
+    assert size > 2 and gamma["high"] > without["estimate"]
+    told = re.search(r"subject bold alone moves gamma by (\S+) standard errors", doubts(result))
+    assert float(told[1]) == pytest.approx(size, rel=0.02)
+    stata = pooled(frame, inference="stata").table("estimates").iloc[0]
+    assert (stata["se"], stata["high"]) == pytest.approx(
+        (gamma["se"], gamma["estimate"] + 1.959964 * gamma["se"])
+    )

@@ -1,10 +1,11 @@
 """Coverage of pooled intervals, and the size and power of Wald tests, on subjects who differ.
 
-python tests/benchmarks/pooled_coverage.py [SAMPLES]
+python tests/benchmarks/pooled_coverage.py [SAMPLES] [ZHOU_HEY.csv]
 
 Subjects have their own risk aversion and noise, and answer 30 pairs of the Danish battery. A
 pooled fit estimates the one model that best describes that population, so the truth is the fit to
-100,000 subjects. Both kinds of inference are taken from the same fit.
+100,000 subjects. Both kinds of inference are taken from the same fit. With the file, only the
+hard case is run: very averse subjects on 20 of its pairs, most of which have a zero prize.
 """
 
 import sys
@@ -19,6 +20,7 @@ from choicescope.analyses.pooled.fitting import estimated_parameters, fit_all
 from choicescope.analyses.pooled.terms import Design
 from choicescope.analyses.pooled.variables import draw_sample
 from choicescope.analyses.pooled.wald import wald_rows
+from choicescope.simulation.lotteries import Design as Battery
 from choicescope.simulation.lotteries import danish_design
 
 DESIGN = danish_design(30)
@@ -116,7 +118,37 @@ def weighting(samples, random):
         report(f"{subjects} subjects, each with a = {curvature}", found)
 
 
+def zero_prizes(samples, random, path):
+    data = cs.read_lotteries(path)
+    design = Battery(data.prizes[data.subject == 0], data.probabilities[data.subject == 0]).spread(
+        20
+    )
+    settings = cs.PooledSettings(covariates="treated")
+
+    def study(count):
+        truth = {"gamma": random.normal(0.9, 0.3, count), "prelec_a": 1.0}
+        money = 0.04 * design.average_prize * np.exp(0.6 * random.normal(size=count))
+        mu = design.mu_for(RDU, RDU.point(design.battery, mu=1.0, **truth), money)
+        point = RDU.point(design.battery, mu=mu, **truth)
+        choices = design.choices(RDU, point, random.random((count, 20)))
+        return replace(choices, covariates=pd.DataFrame({"treated": np.arange(count) % 2}))
+
+    print("Corrected / Stata's. Rejects: on gamma | jointly")
+    for count in (24, 50, 100):
+        found = [
+            [
+                (rejected(rows[1]["p_value"]), rejected(tests[0]["p_value"]))
+                for rows, tests in both_ways(study(count), settings)
+            ]
+            for _ in range(samples)
+        ]
+        report(f"{count} subjects", found)
+
+
 if __name__ == "__main__":
     samples = int(sys.argv[1]) if sys.argv[1:] else 600
-    treatments(samples, np.random.default_rng(1))
-    weighting(samples // 2, np.random.default_rng(2))
+    if sys.argv[2:]:
+        zero_prizes(samples, np.random.default_rng(3), sys.argv[2])
+    else:
+        treatments(samples, np.random.default_rng(1))
+        weighting(samples // 2, np.random.default_rng(2))

@@ -3,7 +3,8 @@
 python tests/benchmarks/pooled_peer.py ANDERSEN.dta
 
 Ours is the whole library call, with its global search, tests, tables and figures' data. The peer
-is one BFGS run from one start, and its clustered covariance.
+is one BFGS run from one start, and its clustered covariance. "Estimation alone" is our part that
+does that job: from the choices, by the global search, to coefficients and their covariance.
 """
 
 import sys
@@ -15,6 +16,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import choicescope as cs
+from choicescope.analyses.pooled.fitting import estimated_parameters, fit_all
+from choicescope.analyses.pooled.terms import Design
+from choicescope.analyses.pooled.variables import draw_sample
 from choicescope_resources import resource
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -32,6 +36,12 @@ def timed(work, times):
     return found, min(took)
 
 
+def estimate_alone(choices, settings):
+    sample = draw_sample(choices, settings, estimated_parameters(settings))
+    designs = [Design(sample, each) for each in sample.specifications or [{}]]
+    return fit_all(sample, designs, settings, cs.Job())
+
+
 if __name__ == "__main__":
     threadpool_limits(1)
     choices = cs.import_data([sys.argv[1]], resource("recipes", "andersen.recipe.json"))
@@ -40,15 +50,18 @@ if __name__ == "__main__":
         for names in ([], TRAITS[:1], TRAITS):
             settings = cs.PooledSettings(model=model, covariates=" ".join(names), baseline=False)
             result, ours = timed(partial(cs.estimate_pooled, choices, settings), 5)
+            _, alone = timed(partial(estimate_alone, choices, settings), 5)
             designs = designs_of(frame, [names] * count)
             peer = PlainPooled(frame, designs)
             (params, _, loglik), theirs = timed(peer.clustered, 1 if names[1:] else 3)
             estimates, errors = as_reported(designs, params, peer.refined(params))
             table = result.table("estimates")
             print(
-                f"{model}, {len(names)} covariates: {1000 * ours:.0f} ms "
+                f"{model}, {len(names)} covariates: {1000 * ours:.1f} ms "
                 f"against {1000 * theirs:.0f}, "
-                f"{theirs / ours:.1f} times as fast. Largest gaps: "
+                f"{theirs / ours:.1f} times as fast. "
+                f"Estimation alone: {1000 * alone:.1f} ms, {theirs / alone:.1f} times. "
+                "Largest gaps: "
                 f"estimates {np.abs(table['estimate'] - estimates).max():.0e}, "
                 f"errors {np.abs(table['se'] / errors - 1).max():.0e} (relative), "
                 f"log-likelihood {result.table('models')['loglik'][0] - loglik:.0e}",

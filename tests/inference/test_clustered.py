@@ -13,7 +13,7 @@ def regression(x, y, cluster):
     rows, residuals = [cluster == g for g in np.unique(cluster)], y - x @ estimate
     scores = np.array([x[own].T @ residuals[own] for own in rows])
     information = np.array([x[own].T @ x[own] for own in rows])
-    return estimate, Sandwich(x.T @ x, scores, information, np.eye(x.shape[1])), rows, residuals
+    return estimate, Sandwich(x.T @ x, scores, information, np.eye(x.shape[1]), {}), rows, residuals
 
 
 @pytest.fixture
@@ -78,3 +78,16 @@ def test_what_one_cluster_decides_has_no_error(uneven, corrected):
     estimate, sandwich, _, _ = regression(np.column_stack([x[:, :2], cluster == 4]), y, cluster)
     assert np.isnan(sandwich.spread(np.eye(3), corrected).se).tolist() == [False, False, True]
     assert sandwich.wald(np.eye(3)[1:], estimate[1:], corrected) is None
+
+
+def test_refits_change_no_corrected_error_of_a_regression_and_only_lower_its_freedom(uneven):
+    x, y, cluster = uneven
+    y = y + 30 * (cluster == 8)
+    estimate, plain, rows, residuals = regression(x, y, cluster)
+    pulls = {g: estimate - np.linalg.lstsq(x[~rows[g]], y[~rows[g]])[0] for g in (3, 8)}
+    scores = np.array([x[own].T @ residuals[own] for own in rows])
+    information = np.array([x[own].T @ x[own] for own in rows])
+    pulled = Sandwich(x.T @ x, scores, information, np.eye(3), pulls)
+    old, new = (each.spread(np.eye(3), corrected=True) for each in (plain, pulled))
+    assert new.se == pytest.approx(old.se) and new.scale == pytest.approx(old.scale)
+    assert (new.freedom <= old.freedom).all() and 1 <= new.freedom[0] < old.freedom[0] - 0.5

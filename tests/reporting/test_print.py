@@ -8,7 +8,7 @@ import docx
 import pytest
 
 import choicescope as cs
-from choicescope.reporting.fitting import fit, span, split
+from choicescope.reporting.fitting import fit, shown_in, span, split
 from choicescope.reporting.journal import set_table
 from choicescope.reporting.latex_text import escape
 from choicescope.results import Page
@@ -78,6 +78,16 @@ def test_a_wide_table_is_split_with_no_column_lost():
     parts = split(table, fit(table, 39), 39)
     assert all(span(part) <= 39 and part[0].place == 0 for part in parts)
     assert [column.place for part in parts for column in part[1:]] == list(range(1, 27))
+
+
+def test_a_part_of_a_table_leaves_out_the_rows_of_other_models():
+    table = models(12)
+    names = [name for name in table.frame if table.column(name).error]
+    frame = table.frame.copy()
+    frame.loc[0, [x for name in names[1:] for x in (name, table.column(name).error)]] = None
+    printed = set_table(replace(table, frame=frame))
+    first, *others = (shown_in(printed, part) for part in split(printed, fit(printed, 39), 39))
+    assert first.rows == printed.rows and {part.rows for part in others} == {printed.rows[1:]}
 
 
 def test_a_tall_table_of_models_stays_in_one_piece_on_a_page_of_larger_type(tmp_path):

@@ -6,8 +6,10 @@ Nothing here depends on the order of rows or slots, on left and right, or on the
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from choicescope.arrays import Bools, Floats, Ints
 from choicescope.data.lotteries import LotteryChoices
@@ -62,25 +64,44 @@ def as_counts(answers: Ints) -> Floats:
 
 def canonical_pairs(prizes: Floats, probabilities: Floats) -> tuple[Pairs, Ints, Bools]:
     """From [row, side, slot] arrays: the pairs, each row's pair, and whether its sides swapped."""
-    rows = np.concatenate([prizes, probabilities], axis=2).reshape(len(prizes), -1)
-    # Most rows repeat, and rows sort far quicker as bytes than as numbers.
-    as_bytes = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
-    _, first, kind = np.unique(as_bytes, return_index=True, return_inverse=True)
-    slots = prizes.shape[2]
+    count, _, slots = prizes.shape
+    # Most rows repeat. A weighted sum brings equal ones together far sooner than a full sort, and
+    # any repeat that it misses is merged below.
+    parts = prizes.reshape(count, -1), probabilities.reshape(count, -1)
+    weights = np.sin(np.arange(1, 4 * slots + 1)).reshape(2, -1)
+    sums = np.einsum("rc,c->r", parts[0], weights[0]) + np.einsum("rc,c->r", parts[1], weights[1])
+    first, kind = _runs(np.argsort(sums), *parts)
     both = ranked(prizes[first].reshape(-1, slots), probabilities[first].reshape(-1, slots))
-    lotteries, lottery = np.unique(np.hstack(both), axis=0, return_inverse=True)
+    lotteries, lottery = _distinct(np.hstack(both))
     sides = lottery.reshape(-1, 2)
-    distinct, pair = np.unique(np.sort(sides, axis=1), axis=0, return_inverse=True)
+    distinct, pair = _distinct(np.sort(sides, axis=1))
     pairs = Pairs(lotteries[:, :slots], lotteries[:, slots:], distinct)
     return pairs, pair[kind], (sides[:, 0] > sides[:, 1])[kind]
+
+
+def _distinct(rows: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    """As np.unique by rows, with the inverse, which is several times slower."""
+    first, kind = _runs(np.lexsort(rows.T[::-1]), rows)
+    return rows[first], kind
+
+
+def _runs(order: Ints, *tables: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Of runs of equal rows in that order: the first row of each, and each row's run."""
+    starts = np.arange(len(order)) == 0
+    for table in tables:
+        rows = table.take(order, axis=0)
+        starts[1 + np.flatnonzero(rows[1:] != rows[:-1]) // rows.shape[1]] = True
+    run = np.empty_like(order)
+    run[order] = np.cumsum(starts) - 1
+    return order[starts], run
 
 
 def ranked(prizes: Floats, probabilities: Floats) -> tuple[Floats, Floats]:
     """[lottery, slot] arrays as `Pairs` holds them."""
 
     def rising(prizes: Floats, values: Floats) -> tuple[Floats, Floats]:
-        order = np.argsort(prizes, axis=1, kind="stable")
-        return np.take_along_axis(prizes, order, 1), np.take_along_axis(values, order, 1)
+        order = np.arange(len(prizes))[:, None], np.argsort(prizes, axis=1, kind="stable")
+        return prizes[order], values[order]
 
     # Single precision and subtraction leave traces, which would break ties or pass for outcomes.
     typed = np.round(probabilities, 4)
@@ -88,7 +109,8 @@ def ranked(prizes: Floats, probabilities: Floats) -> tuple[Floats, Floats]:
     prizes, probabilities = rising(np.where(probabilities > 0, prizes, np.inf), probabilities)
     chances = np.cumsum(probabilities[:, ::-1], axis=1)[:, ::-1]
     chances = np.round(chances / chances[:, :1], 13)
-    repeated = np.pad(prizes[:, 1:] == prizes[:, :-1], ((0, 0), (1, 0)))
+    repeated = np.zeros(prizes.shape, bool)
+    repeated[:, 1:] = prizes[:, 1:] == prizes[:, :-1]
     return rising(np.where(repeated, np.inf, prizes), np.where(repeated, 0.0, chances))
 
 

@@ -5,9 +5,11 @@ are cut into blocks with few enough pairs that little is computed for pairs they
 """
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from choicescope.arrays import Bools, Floats, Ints
 from choicescope.estimation.logit import Logit
@@ -33,15 +35,22 @@ class Block:
     rule: Logit
     profiles: Ints
     counts: Floats  # [2, pair, profile]
-    rows: Ints  # the choices, and then each one's place in `counts`
-    places: tuple[Ints, Ints]
+    rows: Ints  # the choices, and then each one's place in a flat [pair, profile]
+    places: Ints
 
 
 def count_answers(pair: Ints, chooser: Ints, second: Floats, shape: tuple[int, int]) -> Floats:
     """[2, pair, chooser], as the logit rule reads them."""
     cell, size = pair * shape[1] + chooser, shape[0] * shape[1]
-    counts = [np.bincount(cell, share, size).reshape(shape) for share in (1 - second, second)]
-    return np.array(counts, dtype=np.float32)
+    seconds = np.bincount(cell, second, size)
+    counts = np.array([np.bincount(cell, minlength=size) - seconds, seconds], dtype=np.float32)
+    return counts.reshape(2, *shape)
+
+
+def renumbered(codes: Ints) -> tuple[Ints, Ints]:
+    """As np.unique with the inverse, but only the distinct codes are sorted."""
+    places, distinct = pd.factorize(codes, sort=True)
+    return distinct, places
 
 
 def _part_of(battery: Battery, pairs: Ints) -> Battery:
@@ -61,7 +70,8 @@ class Cells:
         np.minimum.at(first, profile, answers.pair)
         self._order = np.argsort(first, kind="stable")
         self._rank = np.argsort(self._order)[profile]
-        self._rows = np.argsort(self._rank, kind="stable")
+        # Small integers are sorted by counting.
+        self._rows = np.argsort(self._rank.astype(np.min_scalar_type(len(first))), kind="stable")
         self._starts = np.r_[0, np.cumsum(self.choices[self._order])]
         self.blocks = list(self._cut(0, len(self.choices)))
         self.size = sum(block.counts[0].size for block in self.blocks)
@@ -69,16 +79,16 @@ class Cells:
     def _cut(self, start: int, end: int) -> Iterator[Block]:
         self.job.check()
         rows = self._rows[self._starts[start] : self._starts[end]]
-        pairs, pair = np.unique(self.answers.pair[rows], return_inverse=True)
+        pairs, pair = renumbered(self.answers.pair[rows])
         shape = (len(pairs), end - start)
         if shape[1] > 1 and shape[0] * shape[1] > np.clip(3 * len(rows), *BLOCK_CELLS):
             yield from self._cut(start, (start + end) // 2)
             yield from self._cut((start + end) // 2, end)
             return
-        places = pair, self._rank[rows] - start
-        counts = count_answers(*places, self.answers.second[rows], shape)
+        chooser = self._rank[rows] - start
+        counts = count_answers(pair, chooser, self.answers.second[rows], shape)
         rule = Logit(_part_of(self.battery, pairs))
-        yield Block(rule, self._order[start:end], counts, rows, places)
+        yield Block(rule, self._order[start:end], counts, rows, pair * shape[1] + chooser)
 
     def score(self, model: Model, point: Floats) -> tuple[Floats, Floats, Floats]:
         """Values, gradients and information, for points [row, trial, profile], in that shape."""
@@ -97,14 +107,32 @@ class Cells:
                     whole[..., part, block.profiles] = values.reshape(*values.shape[:-1], -1, count)
         return found
 
-    def by_choice(self, model: Model, point: Floats) -> tuple[Floats, Floats]:
-        """At a point [row, profile]: each choice's log-odds, and their slopes [row, choice]."""
-        odds, slopes = np.empty(len(self.profile)), np.empty((len(point), len(self.profile)))
+    def by_choice(self, model: Model, point: Floats, moves: Floats) -> tuple[float, Floats, Floats]:
+        """The log-likelihood at a point [row, profile], and each choice's chance of the second.
+
+        Last come the slopes of the log-odds [move, choice], along moves [row, move, profile].
+        """
+        loglik, found = 0.0, np.empty((1 + moves.shape[1], len(self.profile)))
         for block in self.blocks:
             self.job.check()
-            own = model.log_odds(block.rule.battery, point.take(block.profiles, axis=1))
-            odds[block.rows], slopes[:, block.rows] = own[0][block.places], own[1][:, *block.places]
-        return odds, slopes
+            rule, choosers = block.rule, np.arange(len(block.profiles))
+            odds, slopes = model.log_odds(rule.battery, point.take(block.profiles, axis=1))
+            loglik += rule.score(odds, slopes, block.counts, choosers)[0].sum()
+            slopes = np.einsum("icp,iap->acp", slopes, moves[:, :, block.profiles])
+            for whole, own in zip(found, [rule.chances(odds), *slopes], strict=True):
+                whole[block.rows] = own.take(block.places)
+        return float(loglik), found[0], found[1:]
+
+    def without(self, choices: Bools) -> "Cells":
+        """For `score`: the same pairs and profiles, with those choices no longer counted."""
+        rest = copy(self)
+        rest.blocks = []
+        for block in self.blocks:
+            gone, shape = choices[block.rows], block.counts.shape[1:]
+            places, second = np.divmod(block.places[gone], shape[1]), self.answers.second
+            own = count_answers(*places, second[block.rows[gone]], shape)
+            rest.blocks.append(replace(block, counts=block.counts - own))
+        return rest
 
     def risks_zero(self) -> Bools:
         """The profiles that ever chose the lottery more likely to pay zero."""

@@ -122,7 +122,7 @@ class Surface:
         coefficients = []
         for item in self.equations:
             value = values[item.name]
-            if item.name == "tremble":  # from 0, its log-odds could never climb
+            if item.scale == "logit":  # from 0, a tremble's log-odds could never climb
                 value = np.clip(value, 1e-4, 1 - 1e-4)
             basis, triangle = np.linalg.qr(item.design * root)
             coefficients.append(np.linalg.solve(triangle, basis.T @ (item.linear(value).T * root)))

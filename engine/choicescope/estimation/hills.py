@@ -1,7 +1,7 @@
-"""Where a pooled fit starts: the maxima of the model without covariates."""
+"""Where a pooled fit starts: the maxima of the model without covariates, and of each group."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from choicescope.arrays import Floats, Ints
 from choicescope.estimation.cells import Answers, count_answers
 from choicescope.estimation.likelihood import Likelihood
 from choicescope.estimation.maximiser import Maxima
-from choicescope.estimation.search import climb_all, make_grid, search
+from choicescope.estimation.search import climb_all, highest, make_grid, search
 from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import Model
@@ -17,50 +17,78 @@ from choicescope.preferences.model import Model
 Values = Mapping[str, Floats]  # each parameter in the data's money, [start, profile]
 
 SEARCHED_PAIRS = 1500  # the grid sees at most these, and climbs from it see all
+SEARCHED_PROFILES = 8  # up to this many get a search each
 CLIMBED_REGIONS = 32
+# A region is climbed if it gains half as much over coin flips as the best one does, less this.
+HOPE = 20.0
 MOST_HILLS = 4
 
 
+def values_at(model: Model, battery: Battery, points: Floats) -> Values:
+    names = [*(item.name for item in model.parameters), "mu"]
+    return dict(zip(names, model.estimates(battery, points), strict=True))
+
+
 class Hills:
-    """`overall` holds the highest distinct maxima for all choices together, best first."""
+    """`overall` holds the highest distinct maxima for all choices together, best first.
 
-    def __init__(self, model: Model, battery: Battery, answers: Answers, job: Job) -> None:
-        self.model, self.job = model, job
-        self._rows: Ints | slice = slice(None)
-        self._battery, self._pair = battery, answers.pair
-        if len(battery) > SEARCHED_PAIRS:
-            # The most often answered, and among equals an even spread by the golden ratio.
-            weight = np.bincount(answers.pair) + np.arange(len(battery)) * 0.6180339887 % 1
-            pairs = np.sort(np.argsort(-weight)[:SEARCHED_PAIRS])
-            self._battery = model.battery(battery.pairs.only(pairs), battery.wealth)
-            self._rows = np.flatnonzero(np.isin(answers.pair, pairs))
-            self._pair = np.searchsorted(pairs, answers.pair[self._rows])
-        self._second = answers.second[self._rows]
-        # Many people's choices together have a smooth likelihood, for which one grid is enough,
-        # unless the model itself makes it rough.
-        rough = model.trembles or model.kink(self._battery) is not None
-        self._grid = None if rough else make_grid(model, self._battery, job)
+    Each of `groupings` gives every choice a profile. One search serves them all.
+    """
 
-        maxima = self._maxima(np.zeros_like(self._pair))
+    def __init__(
+        self,
+        model: Model,
+        battery: Battery,
+        answers: Answers,
+        job: Job,
+        groupings: Sequence[Ints] = (),
+    ) -> None:
+        self.model = model
+        few = [x for x in groupings if 0 < x.max() < SEARCHED_PROFILES]
+        battery, rows, pair = _thinned(model, battery, answers.pair)
+        counts = [
+            count_answers(pair, x[rows], answers.second[rows], (len(battery), x.max() + 1))
+            for x in [np.zeros_like(answers.pair), *few]
+        ]
+        maxima = _climbed(Likelihood(model, battery, np.ascontiguousarray(np.dstack(counts)), job))
+
         order = np.argsort(-maxima.value[0], kind="stable")
-        gains = maxima.value[0, order] + math.log(2) * len(self._pair)  # over coin flips
+        gains = maxima.value[0, order] + math.log(2) * len(pair)  # over coin flips
         worthy = np.r_[True, (np.diff(gains) < -1e-3) & (gains[1:] > gains[0] / 2 - 1)]
-        self.overall = self._values(maxima.point[:, 0, order[worthy][:MOST_HILLS], None])
+        tops = maxima.point[:, 0, order[worthy][:MOST_HILLS], None]
+        self.overall = values_at(model, battery, tops)
+        ends = np.cumsum([x.shape[2] for x in counts])
+        parts = np.split(highest(maxima).point[:, None], ends, axis=2)[1:-1]
+        self._each = [
+            (x, values_at(model, battery, own)) for x, own in zip(few, parts, strict=True)
+        ]
 
-    def of_each(self, profile: Ints) -> Values:
-        """One start, with each profile at its own maximum."""
-        maxima = self._maxima(profile[self._rows], int(profile.max()) + 1)
-        best = maxima.value.argmax(axis=1)
-        return self._values(maxima.point[:, np.arange(len(best)), best][:, None])
+    def of_each(self, profile: Ints) -> Values | None:
+        """One start, with each profile at its own maximum, if that grouping was searched."""
+        return next((values for searched, values in self._each if searched is profile), None)
 
-    def _maxima(self, chooser: Ints, count: int = 1) -> Maxima:
-        counts = count_answers(self._pair, chooser, self._second, (len(self._battery), count))
-        likelihood = Likelihood(self.model, self._battery, counts, self.job)
-        if (grid := self._grid) is None:
-            return search(likelihood)
-        starts = grid.starts(grid.scores(counts, self.job), min(len(grid.rows), CLIMBED_REGIONS))
-        return climb_all(likelihood, starts, 1e-8)
 
-    def _values(self, points: Floats) -> Values:
-        names = [*(item.name for item in self.model.parameters), "mu"]
-        return dict(zip(names, self.model.estimates(self._battery, points), strict=True))
+def _thinned(model: Model, battery: Battery, pair: Ints) -> tuple[Battery, Ints | slice, Ints]:
+    """The battery to search, the choices that are in it, and their pairs there."""
+    if len(battery) <= SEARCHED_PAIRS:
+        return battery, slice(None), pair
+    # The most often answered, and among equals an even spread by the golden ratio.
+    weight = np.bincount(pair) + np.arange(len(battery)) * 0.6180339887 % 1
+    pairs = np.sort(np.argsort(-weight)[:SEARCHED_PAIRS])
+    rows = np.flatnonzero(np.isin(pair, pairs))
+    thinned = model.battery(battery.pairs.only(pairs), battery.wealth)
+    return thinned, rows, np.searchsorted(pairs, pair[rows])
+
+
+def _climbed(likelihood: Likelihood) -> Maxima:
+    """Many people's choices together have a smooth likelihood, for which one grid is enough,
+    unless the model itself makes it rough."""
+    model, battery, counts = likelihood.model, likelihood.battery, likelihood.counts
+    if model.trembles or model.kink(battery) is not None:
+        return search(likelihood)
+    grid = make_grid(model, battery, likelihood.job)
+    scores = grid.scores(counts, likelihood.job)
+    gains = scores.max(axis=2) + math.log(2) * counts.sum(axis=(0, 1))[:, None]
+    hopeful = (gains > gains.max(axis=1, keepdims=True) / 2 - HOPE).sum(axis=1).max()
+    starts = grid.starts(scores, int(np.clip(hopeful, 1, CLIMBED_REGIONS)))
+    return climb_all(likelihood, starts, 1e-8)

@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints
-from choicescope.estimation.cells import Cells
+from choicescope.estimation.cells import Cells, renumbered
 from choicescope.estimation.equations import Equation, Surface, natural_scales
-from choicescope.estimation.hills import Hills, Values
+from choicescope.estimation.hills import Hills, values_at
 from choicescope.estimation.maximiser import Maxima, maximise
 from choicescope.estimation.subjects import COIN_LEVEL
 from choicescope.inference.clustered import Sandwich
 
-SEARCHED_PROFILES = 8  # up to this many get a search each
 # Climbs from random slopes: more where a coefficient rests on few choices, as the likelihood is
 # rougher there, and fewer where each climb has many cells to score.
 SCATTERED, ROUGH_CHOICES, SCATTERED_CELLS = (6, 64), 15_000, 300_000
+MOST_REFITS, REFIT_SHARE = 6, 0.15
+FAR = np.array(np.inf)
 NEAR = 1e-6  # to a bound or a kink
 FLAT = 1e-4  # a curvature at which a long step has a standard error of 100 steps
 
@@ -28,7 +30,6 @@ class PooledFit:
 
     equations: Sequence[Equation]
     coefficients: Floats  # of each equation in turn
-    values: Values  # with one start
     loglik: float
     chances: Floats  # [choice]: of the second lottery
     status: str
@@ -49,9 +50,13 @@ def fit_pooled(
     surface = Surface(model, cells, natural, typical)
     flat = {name: values.repeat(profiles, axis=1) for name, values in hills.overall.items()}
     starts = [surface.nearest(flat)]
-    if 1 < profiles <= SEARCHED_PROFILES:
-        starts.append(surface.nearest(hills.of_each(cells.profile)))
-    if profiles > 1:
+    if searched := hills.of_each(cells.profile):
+        starts.append(surface.nearest(searched))
+    # Where profiles share no coefficient, the maximum is that of each, and it has been searched.
+    if searched and len(starts[0]) == profiles * len(equations):
+        every = np.hstack(starts)
+        starts = [every[:, [surface.at(every)[0].argmax()]]]
+    elif profiles > 1:
         count = int(np.clip(ROUGH_CHOICES * len(starts[0]) // len(cluster), *SCATTERED))
         count = min(count, SCATTERED_CELLS // cells.size)
         # The same draws for all data: they are a pattern of starts, and no seed should move them.
@@ -72,24 +77,21 @@ def fit_pooled(
 def _highest(surface: Surface, starts: Floats) -> Maxima:
     # The likelihood's own rounding grows with the number of choices.
     tolerance = 1e-13 + 1e-16 * len(surface.cells.profile)
-    far = np.array(np.inf)
     if starts.shape[1] > 1:
-        rough = maximise(surface.at, starts, -far, far, tolerance=1e-4, most_steps=60)
+        rough = maximise(surface.at, starts, -FAR, FAR, tolerance=1e-4, most_steps=60)
         starts = rough.point[:, [rough.value.argmax()]]
-    return maximise(surface.at, starts, -far, far, tolerance=tolerance)
+    return maximise(surface.at, starts, -FAR, FAR, tolerance=tolerance)
 
 
 def _examine(surface: Surface, top: Maxima, cluster: Ints) -> PooledFit:
-    from scipy.special import chdtrc, expit, log_expit
+    from scipy.special import chdtrc
 
     cells, position, linear = surface.cells, top.point[:, 0], surface.linear(top.point)
     with np.errstate(all="ignore"):
         point, by_equation = (part[..., 0, :] for part in surface.points(linear))
-        odds, slopes = cells.by_choice(surface.model, np.clip(point, *surface.ends.T[:, :, None]))
-        slopes = np.einsum("ic,iac->ac", slopes, by_equation[:, :, cells.profile])
-    second, chances = cells.answers.second, expit(odds)
-    loglik = float((log_expit(odds) - (1 - second) * odds).sum())
-    gain = loglik + math.log(2) * len(second)
+        inside = np.clip(point, *surface.ends.T[:, :, None])
+        loglik, chances, slopes = cells.by_choice(surface.model, inside, by_equation)
+    gain = loglik + math.log(2) * len(chances)
     tied = int(cells.battery.tied[cells.answers.pair].sum())
 
     status, reasons, sandwich = "ok", _bounds(surface, point), None
@@ -101,22 +103,46 @@ def _examine(surface: Surface, top: Maxima, cluster: Ints) -> PooledFit:
         status, reasons = "unidentified", ["it fits no better than coin flips"]
     elif reasons:
         status = "at_bound" if top.converged[0] else "not_converged"
+        if (inside != point).any():  # the climb ends a hair beyond the bound
+            position = surface.nearest(values_at(surface.model, cells.battery, inside[:, None]))[
+                :, 0
+            ]
     else:
         hessian = surface.hessian(position)
         scores, information = _by_cluster(surface, slopes, chances, cluster)
         status, reasons = _peak(surface, hessian, information.sum(axis=0), scores.sum(axis=0))
         if status == "ok":
-            sandwich = Sandwich(hessian, scores, information, surface.to_coefficients)
+            pulls = _pulls(surface, position, np.linalg.solve(hessian, scores.T).T, cluster)
+            sandwich = Sandwich(hessian, scores, information, surface.to_coefficients, pulls)
     return PooledFit(
         surface.equations,
         surface.to_coefficients @ position,
-        surface.values(linear),
         loglik,
         chances,
         status,
         tuple(reasons),
         sandwich,
     )
+
+
+def _pulls(surface: Surface, position: Floats, guesses: Floats, cluster: Ints) -> dict[int, Floats]:
+    """How far each of the most influential clusters moves the maximum, by a fit without it.
+
+    The `guesses` from their scores hold only where the likelihood is nearly quadratic. With zero
+    prizes, say, the few least risk-averse subjects hold gamma down, and it leaps when one goes.
+    """
+    axes, strengths, _ = np.linalg.svd(guesses, full_matrices=False)
+    # The most that each has of the variance of any contrast.
+    shares = (axes[:, strengths > 1e-6 * strengths[0]] ** 2).sum(axis=1)
+    pulls: dict[int, Floats] = {}
+    rest = copy(surface)
+    for one in np.argsort(-shares.round(6), kind="stable")[:MOST_REFITS]:
+        if shares[one] > REFIT_SHARE:
+            rest.cells = surface.cells.without(cluster == one)
+            start = (position - guesses[one])[:, None]
+            top = maximise(rest.at, start, -FAR, FAR, tolerance=1e-3, most_steps=30, leap=True)
+            pulls[int(one)] = position - top.point[:, 0]
+    return pulls
 
 
 def _bounds(surface: Surface, point: Floats) -> list[str]:
@@ -166,7 +192,7 @@ def _by_cluster(
     """Each cluster's score [cluster, coordinate] and Fisher information."""
     cells, size = surface.cells, len(slopes)
     # A unit is one profile within one cluster.
-    keys, unit = np.unique(cluster * len(cells.choices) + cells.profile, return_inverse=True)
+    keys, unit = renumbered(cluster * len(cells.choices) + cells.profile)
     owner, profile = np.divmod(keys, len(cells.choices))
     own_scores = np.array([np.bincount(unit, x) for x in slopes * (cells.answers.second - chances)])
     own = np.empty((len(keys), size, size))

@@ -8,6 +8,7 @@ cluster's Fisher information stands where a regression has its X'X.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,10 +54,19 @@ class Sandwich:
     """From minus the Hessian, and each cluster's score and information, in any coordinates.
 
     `mapping` turns those coordinates into the coefficients, of which contrasts are rows.
+
+    `pulls` holds, for any clusters of outsize influence, the estimate less that without them.
+    Corrected tests take those in place of scores, which in a regression changes nothing, and then
+    have no more degrees of freedom than the observed spread of influence over clusters allows.
     """
 
     def __init__(
-        self, hessian: Floats, scores: Floats, information: Floats, mapping: Floats
+        self,
+        hessian: Floats,
+        scores: Floats,
+        information: Floats,
+        mapping: Floats,
+        pulls: Mapping[int, Floats],
     ) -> None:
         self.clusters = len(scores)
         # In whitened coordinates the clusters' information sums to the identity.
@@ -69,7 +79,18 @@ class Sandwich:
         bread = mapping @ np.linalg.inv(hessian)
         # [cluster, coefficient]: its cross-product is the clustered covariance.
         self.influence = scores @ bread.T * math.sqrt(self.clusters / (self.clusters - 1))
-        along = (scores @ whiten.T)[:, None] @ self._axes / np.sqrt(1 - self._leverages)[:, None]
+        white, roots = scores @ whiten.T, np.sqrt(1 - self._leverages)
+        # Whitened scores that vary as the model says have a sum of squares of about 1.
+        varied = np.linalg.matrix_rank(white, tol=1e-4)
+        self.singular = bool(varied < min(len(hessian) - alone.sum(), self.clusters - 1))
+        powers = 1 / roots
+        self.pulls: dict[int, Floats] = {}  # on the coefficients
+        for one, pull in pulls.items():
+            if not alone[one].any():
+                # A refit undoes the leverage twice over, so half of that is taken back.
+                white[one], powers[one] = whiten @ hessian @ pull, roots[one]
+                self.pulls[one] = mapping @ pull
+        along = white[:, None] @ self._axes * powers[:, None]
         self._corrected = (along @ self._axes.mT)[:, 0] @ (bread @ np.linalg.inv(whiten)).T
 
     def spread(self, contrasts: Floats, corrected: bool) -> Spread:
@@ -83,6 +104,13 @@ class Sandwich:
             rows = known[at : at + BATCH]
             freedom[rows] = self._freedom(contrasts[rows, None])
         return Spread(se, np.where(np.isnan(se), np.nan, scale), freedom)
+
+    def pulls_in_errors(self) -> dict[int, Floats]:
+        """The size of each pull on each coefficient, in its standard errors."""
+        if not self.pulls:
+            return {}
+        se = self.spread(np.eye(self.influence.shape[1]), corrected=False).se
+        return {one: np.abs(pull) / se for one, pull in self.pulls.items()}
 
     def wald(self, contrasts: Floats, gaps: Floats, corrected: bool) -> Wald | None:
         """For independent contrasts, which miss by `gaps`. None if the clusters are too few."""
@@ -135,4 +163,10 @@ class Sandwich:
         for row in range(count):  # the sum over all g and h, without a G by G array
             products = (m[:, :, row].mT @ rows).reshape(tests, size, count, size)
             total += (products * (products + products.swapaxes(1, 3))).sum(axis=(1, 2, 3))
-        return np.asarray(count * (count + 1) / total)
+        freedom = count * (count + 1) / total
+        if self.pulls:
+            # Among G normal clusters, the squared shares sum to q (q + 2) / (G + 2) on average.
+            shares = (np.linalg.qr((contrasts @ self._corrected.T).mT).Q ** 2).sum(axis=2)
+            observed = count * (count + 2) / (shares**2).sum(axis=1) - 2
+            freedom = np.minimum(freedom, np.maximum(observed, count))
+        return np.asarray(freedom)

@@ -5,7 +5,7 @@ Widths are in ems, and a little generous for the serif faces that manuscripts us
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
 
@@ -72,6 +72,20 @@ def split(table: Printed, columns: Sequence[Fitted], room: float) -> list[list[F
 
     tries = [parts_within(room * share / 100) for share in range(100, 49, -2)]
     return [parts for parts in tries if len(parts) == len(tries[0])][-1]
+
+
+def shown_in(table: Printed, part: Sequence[Fitted]) -> Printed:
+    """Without the rows whose estimates are all in other parts."""
+    every = [place for place, estimate in enumerate(table.estimates) if estimate]
+    if not every or part[-1].place not in every:
+        return table
+    own = [column.place for column in part if column.place >= every[0]]
+
+    def filled(row: Sequence[Cell], places: list[int]) -> bool:
+        return any(row[place].text for place in places)
+
+    rows = (row for row in table.rows if filled(row, own) or not filled(row, every))
+    return replace(table, rows=tuple(rows))
 
 
 def width(text: str) -> float:

@@ -14,6 +14,7 @@ from choicescope.reporting.fitting import (
     Fitted,
     fit,
     for_print,
+    shown_in,
     span,
     split,
     width,
@@ -59,7 +60,9 @@ def _table(table: Printed) -> Iterator[str]:
     yield r"\begingroup" + _style(max(map(span, parts)))
     yield r"\setlength{\LTcapwidth}{\linewidth}"
     for at, part in enumerate(parts):
-        yield from _long(table, part, first=not at, last=part is parts[-1], whole=short)
+        yield from _long(
+            shown_in(table, part), part, first=not at, last=part is parts[-1], whole=short
+        )
     yield r"\endgroup"
 
 

@@ -21,6 +21,7 @@ from choicescope.reporting.fitting import (
     for_print,
     runs_leftward,
     scripts,
+    shown_in,
     span,
     split,
 )
@@ -43,7 +44,8 @@ def render(tables: Sequence[Table]) -> bytes:
         label = f"Table {number}. " * (len(tables) > 1)
         for at, part in enumerate(parts):
             _add_text(document, f"{label}{table.title}{' (continued)' * bool(at)}", "TableTitle")
-            _add_table(document, table, part, size, noted=bool(table.notes) and part is parts[-1])
+            noted = bool(table.notes) and part is parts[-1]
+            _add_table(document, shown_in(table, part), part, size, noted)
         _add_text(document, " ".join(["Notes:", *table.notes]) * bool(table.notes), "TableNotes")
     file = io.BytesIO()
     document.save(file)

@@ -56,6 +56,7 @@ def group_rows(fitted: Fitted, corrected: bool) -> list[Row]:
     return [
         {"model": fitted.number, "parameter": equation.name, "covariate": name, "level": level}
         | _interval(equation, *numbers)
+        | {"status": fitted.fit.status}
         for (equation, name, level, _), *numbers in zip(
             wanted, linear, spread.se, spread.margin, strict=True
         )

@@ -110,9 +110,10 @@ def function_plot(columns: list[Fitted], currency: str) -> Figure:
     weights: list[Mark] = [_diagonal()]
     chances = (1 - np.cos(np.linspace(0, np.pi, 101))) / 2
     # Utility may start from minus infinity, and all lines must start together.
-    positive = any(_ruinous(fitted, _point(fitted, held)) for fitted, _, held in lines)
-    for place, (fitted, label, held) in enumerate(lines):
-        model, battery, point = fitted.model, fitted.battery, _point(fitted, held)
+    points = [(fitted, _point(fitted, held)) for fitted, _, held in lines]
+    positive = any(_ruinous(*each) for each in points)
+    for place, (fitted, point) in enumerate(points):
+        model, battery, label = fitted.model, fitted.battery, lines[place][1]
         offered = battery.pairs.prizes[np.isfinite(battery.pairs.prizes)]
         low = offered[offered > offered.min()].min() if positive else offered.min()
         money = np.linspace(low, offered.max(), 101)

@@ -7,6 +7,7 @@ from choicescope.analyses.pooled.estimates import Row
 from choicescope.analyses.pooled.fitting import Coefficient, Fitted
 from choicescope.analyses.pooled.settings import PooledSettings
 from choicescope.analyses.pooled.tables import STATUS_WORDS
+from choicescope.analyses.pooled.units import moves_unit, unit_cautions
 from choicescope.analyses.pooled.variables import Sample
 from choicescope.analyses.pooled.wald import TOO_FEW
 from choicescope.inference import p_words
@@ -16,6 +17,7 @@ LEVEL = 0.05
 FEW_CLUSTERS = 30
 LEAST_FREEDOM = 4
 MOST_EFFECTS = 4
+STRONG_PULL = 2.0  # in standard errors
 
 
 def fullest(columns: list[Fitted]) -> list[Fitted]:
@@ -47,7 +49,7 @@ def headlines(
         )
         own = [row for row in tests if row["model"] == fitted.number and not row["note"]]
         if effects := " ".join(_effects(fitted, estimates[fitted.number - 1], own)):
-            yield effects
+            yield f"In model {fitted.number}, {_lower(effects)}" if len(columns) > 1 else effects
     said = {fitted.number for fitted in regular}
     for row in tests:
         usual = row["test"] in ("weighting", "loss_aversion") and row["model"] in said
@@ -67,7 +69,7 @@ def _effects(fitted: Fitted, estimates: list[Row], tests: list[Row]) -> Iterator
             for item, row in zip(fitted.coefficients, estimates, strict=True)
             if "#".join(item.term.effect) == test["about"]
             and row["p_value"] < LEVEL
-            and not (item.equation.name == "mu" and mixes_units(fitted))
+            and _stands_alone(fitted, item)
         ]
         detail = f": {listed(moves, 3)}" if moves else ""
         yield f"Choices differ by {test['about']} (joint {p_words(test['p_value'])}){detail}."
@@ -77,6 +79,15 @@ def _effects(fitted: Fitted, estimates: list[Row], tests: list[Row]) -> Iterator
         yield f"At 5%, no effect is shown for {listed(rest, 8)}."
 
 
+def _stands_alone(fitted: Fitted, item: Coefficient) -> bool:
+    """Beside its interaction, a coefficient is only the effect where the other covariate is 0."""
+    name = item.equation.name
+    return not moves_unit(fitted, name) and all(
+        term.effect == item.term.effect or not term.involves(item.term.effect)
+        for term in fitted.design.terms(name)
+    )
+
+
 def _move(fitted: Fitted, item: Coefficient, row: Row) -> str:
     label = _lower(fitted.label(item.equation.name, item.transformed))
     each = any(level is None for _, level in item.term.factors)
@@ -84,13 +95,6 @@ def _move(fitted: Fitted, item: Coefficient, row: Row) -> str:
         f"{label} is {number(abs(row['estimate']))} {'higher' if row['estimate'] > 0 else 'lower'} "
         f"{'for each unit of' if each else 'with'} {item.term.label} (SE {number(row['se'], 2)})"
     )
-
-
-def mixes_units(fitted: Fitted) -> bool:
-    """Whether mu's unit differs between subjects, as it follows a parameter with covariates."""
-    first = fitted.model.parameters[0].name
-    follows = fitted.model.noise.degree(fitted.model.utility)[1] != 0
-    return follows and fitted.model.parameters[0].free and len(fitted.design.terms(first)) > 1
 
 
 def sample_words(sample: Sample, columns: list[Fitted]) -> str:
@@ -140,6 +144,12 @@ def doubts(
             f"So few clusters bear on {listed(thin)} that even corrected tests are rough: under "
             f"{LEAST_FREEDOM} degrees of freedom."
         )
+    if alike := [x.title for x in columns if x.fit.sandwich and x.fit.sandwich.singular]:
+        yield (
+            f"The covariance matrix of {listed(alike)} is singular, as a group's clusters are too "
+            "few or answer too much alike. Its errors and tests cannot be trusted."
+        )
+    yield from _pulled(columns, sample, settings)
     if untested := [*dict.fromkeys(f"“{x['hypothesis']}”" for x in tests if x["note"] == TOO_FEW)]:
         yield f"Too few clusters to test {listed(untested)}."
     if any(row["test"] == "weighting" and row["p_value"] < LEVEL for row in tests):
@@ -147,22 +157,27 @@ def doubts(
             "Subjects who all follow EUT, but differ in risk aversion or noise, can pool into "
             "slight probability weighting. To test each subject, use Compare choice models."
         )
-    yield from dict.fromkeys(_units(x, settings) for x in columns if x.shown and mixes_units(x))
+    yield from map(" ".join, unit_cautions(columns))
 
 
-def _units(fitted: Fitted, settings: PooledSettings) -> str:
-    first = fitted.model.parameters[0]
-    covered = set(fitted.design.terms(first.name)) <= set(fitted.design.terms("mu"))
-    start = f"Fechner's μ is in units of utility, which change with {first.symbol}."
-    if covered and settings.scale == "logs" and fitted.model.fixed_mu is None:
-        return (
-            f"{start} So the coefficients of ln μ depend on the currency, and do not show who is "
-            "noisier. To see that, set Noise to contextual or certainty-equivalent."
+def _pulled(columns: list[Fitted], sample: Sample, settings: PooledSettings) -> Iterator[str]:
+    """The one cluster that moves a coefficient most, if the errors give no hint of it."""
+    moves = [
+        (size, fitted.number, one, item.name)
+        for fitted in columns
+        if (sandwich := fitted.fit.sandwich)
+        for one, sizes in sandwich.pulls_in_errors().items()
+        for item, size in zip(fitted.coefficients, sizes, strict=True)
+        if size > STRONG_PULL
+    ]
+    if moves:
+        size, model, one, name = max(moves)
+        yield (
+            f"Leaving out {sample.cluster_name} {sample.cluster_labels[one]} alone moves {name}"
+            f"{f' in model {model}' * (len(columns) > 1)} by {number(size, 2)} standard errors, so "
+            f"the errors are too small. {'Even corrected' if settings.corrected else 'These'} "
+            "tests can then reject too often. Hierarchical estimation lets subjects differ."
         )
-    return (
-        f"{start} So here the coefficients of {first.symbol} depend on the currency, and partly "
-        "measure noise. Give ln μ the same covariates, or set Noise to contextual."
-    )
 
 
 def _with_interval(row: Row, named: bool) -> str:

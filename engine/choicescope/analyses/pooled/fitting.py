@@ -77,8 +77,10 @@ class Fitted:
 
     @property
     def name(self) -> str:
+        """Its words, led by the theory even where they leave that out."""
         short = ("eut", "rdu", "cpt", "crra", "cara", "tk", "ce")
-        return " ".join(word.upper() if word in short else word for word in self.words.split())
+        words = dict.fromkeys([self.settings.model, *self.words.split()])
+        return " ".join(word.upper() if word in short else word for word in words)
 
     @property
     def title(self) -> str:
@@ -154,7 +156,10 @@ def fit_all(
         tasks += [(words, own, model, battery, design) for design in distinct.values()]
 
     models = {words: (model, battery) for words, _, model, battery, _ in tasks}
-    found = job.map(lambda own: Hills(*own, answers, job), [*models.values()], "Searching")
+    profiles = [design.profile for design in designs]
+    found = job.map(
+        lambda own: Hills(*own, answers, job, profiles), [*models.values()], "Searching"
+    )
     hills = dict(zip(models, found, strict=True))
 
     def fit(place: int) -> Fitted:

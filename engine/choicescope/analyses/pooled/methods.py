@@ -70,7 +70,10 @@ def describe(columns: list[Fitted], sample: Sample, settings: PooledSettings) ->
             "Intervals and Wald tests correct each cluster's score for its leverage "
             f"{text.cite(BELL_MCCAFFREY_2002)}, and use t and F with the approximate degrees of "
             f"freedom of {text.by(PUSTEJOVSKY_TIPTON_2018)}, both adapted to the likelihood "
-            "through each cluster's Fisher information."
+            "through each cluster's Fisher information.",
+            "For the most influential clusters, a refit without the cluster replaces its score, "
+            "and the degrees of freedom are capped by the kurtosis of the clusters' influence."
+            * any(x.fit.sandwich.pulls != {} for x in columns if x.fit.sandwich),
         )
     else:
         text.say("Intervals and Wald tests use the normal and χ² distributions.")

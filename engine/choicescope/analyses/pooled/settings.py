@@ -19,8 +19,8 @@ class _Own(Settings):
     covariates: str = setting(
         "",
         "Covariates",
-        "On every parameter: female, age. On some: gamma: female*age; mu: treatment. "
-        "A | starts another column.",
+        "Columns of your data. “female, age” go on every parameter, and “gamma: female*age; "
+        "mu: treatment” on those named. A | between two sets fits each.",
     )
     categories: str = setting(
         "",
@@ -32,7 +32,8 @@ class _Own(Settings):
     models: str = setting(
         "",
         "Models side by side",
-        "Such as eut, rdu, rdu tk contextual. What the words leave out is as set below.",
+        "Such as “eut, rdu, rdu tk contextual”, which is three. What their words leave out is as "
+        "set below.",
     )
     tests: str = setting(
         "",

@@ -7,6 +7,7 @@ from choicescope.analyses.pooled.estimates import Row
 from choicescope.analyses.pooled.fitting import Fitted
 from choicescope.analyses.pooled.restrictions import CONSTANT
 from choicescope.analyses.pooled.settings import PooledSettings
+from choicescope.analyses.pooled.units import unit_cautions
 from choicescope.analyses.pooled.variables import Sample
 from choicescope.inference import LEAST_P_NOTE
 from choicescope.results import Column, Table
@@ -37,7 +38,7 @@ def _table(name: str, title: str, rows: list[Row], *notes: str, **own: Column) -
 
 def error_note(sample: Sample, settings: PooledSettings) -> str:
     return f"Standard errors are clustered by {sample.cluster_name}. " + (
-        "Tests and intervals are corrected for the number and leverage of the clusters."
+        "Tests and intervals use t and F, corrected for the number and leverage of the clusters."
         if settings.corrected
         else "Tests and intervals use the normal and χ²."
     )
@@ -106,6 +107,12 @@ def side_by_side(
         if not (item.transformed or item.term.factors) and fitted.neutral(item.equation.name) == 1
     ]:
         notes.append(f"Tested against 1, not 0: {listed(list(dict.fromkeys(ones)))}.")
+    notes += [
+        f"{fitted.title} is {STATUS_WORDS[fitted.fit.status]}: {'; '.join(fitted.fit.reasons)}."
+        for fitted in columns
+        if fitted.fit.status != "ok"
+    ]
+    notes += [caution for caution, _ in unit_cautions(columns)]
     frame = pd.DataFrame({key: [row.get(key, np.nan) for row in body] for key in headings})
     return Table("comparison", "Pooled estimates", frame, headings, tuple(filter(None, notes)))
 
@@ -127,7 +134,7 @@ def wald_table(rows: list[Row], settings: PooledSettings) -> Table:
         "Wald tests",
         [{key: value for key, value in row.items() if key != "about"} for row in rows],
         "A covariate is tested in all equations at once, with its interactions.",
-        "F has the degrees of freedom restrictions and df." * settings.corrected,
+        "F's two degrees of freedom are under Restrictions and df." * settings.corrected,
         statistic=Column("F" if settings.corrected else "χ²"),
     )
 
@@ -137,8 +144,8 @@ def group_table(rows: list[Row]) -> Table:
         "parameters",
         "Parameters at the mean, and by category",
         rows,
-        "Each equation is evaluated at the subjects' mean covariates, with everyone placed in the "
-        "category shown, and then turned into its parameter.",
+        "Each equation is averaged over the subjects, with everyone placed in the category shown, "
+        "and then turned into its parameter. So a square or an interaction stands at its own mean.",
     )
 
 

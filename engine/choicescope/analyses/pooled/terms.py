@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from choicescope.analyses.pooled.restrictions import CONSTANT
 from choicescope.analyses.pooled.variables import Effect, Sample, Specification
 from choicescope.analyses.welfare_covariates.covariates import Covariate
 from choicescope.arrays import Floats, Ints
 from choicescope.errors import DataError
+from choicescope.estimation.cells import renumbered
 from choicescope.inference.regression import independent
 from choicescope.wording import listed
 
@@ -29,6 +31,10 @@ class Term:
     def effect(self) -> Effect:
         return tuple(name for name, _ in self.factors)
 
+    def involves(self, effect: Effect) -> bool:
+        """Whether this is a term of that effect, or of an interaction that contains it."""
+        return all(self.effect.count(name) >= effect.count(name) for name in effect)
+
     def column(self, values: Mapping[str, Floats], size: int) -> Floats:
         column = np.ones(size)
         for name, level in self.factors:
@@ -45,8 +51,8 @@ class Design:
         subject = sample.choices.subject
         self.profile: Ints = np.zeros(len(subject), int)
         for item in self.covariates.values():
-            distinct, code = np.unique(item.values, return_inverse=True)
-            self.profile = np.unique(self.profile * len(distinct) + code, return_inverse=True)[1]
+            code, distinct = pd.factorize(item.values, sort=True)
+            self.profile = renumbered(self.profile * len(distinct) + code)[1]
         # Means over profiles count each subject once, however many choices they made.
         shares = np.bincount(self.profile, 1 / np.bincount(subject)[subject])
         self.shares: Floats = shares / shares.sum()
@@ -93,12 +99,13 @@ class Design:
         return [term for term, keep in zip(terms, kept, strict=True) if keep]
 
     def _factors(self, item: Covariate) -> Iterator[tuple[str, tuple[str, int | None]]]:
+        own = f"c.{item.name}" if item.name.casefold() == CONSTANT else item.name
         if not item.levels:
-            yield item.name, (item.name, None)
+            yield own, (item.name, None)
         for place, level in enumerate(item.levels):
             if place != item.base and place in self.values[item.name]:
                 bare = (item.levels, item.base) == (("0", "1"), 0)
-                yield item.name if bare else f"{item.name}={level}", (item.name, place)
+                yield own if bare else f"{item.name}={level}", (item.name, place)
 
 
 def too_many(count: int) -> DataError:

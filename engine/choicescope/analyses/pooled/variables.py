@@ -23,6 +23,7 @@ from choicescope.analyses.welfare_covariates.covariates import (
 from choicescope.arrays import Bools, Ints
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.errors import DataError, SettingsError
+from choicescope.estimation.cells import renumbered
 from choicescope.wording import counted, listed
 
 MOST_FACTORS = 3  # in one interaction
@@ -41,12 +42,13 @@ class Sample:
     covariates: Mapping[str, Covariate]
     cluster: Ints
     cluster_name: str
+    cluster_labels: tuple[str, ...]
     left_out: tuple[str, ...]
     doubts: tuple[str, ...]
 
     @property
     def clusters(self) -> int:
-        return int(self.cluster.max()) + 1
+        return len(self.cluster_labels)
 
 
 def draw_sample(
@@ -61,8 +63,11 @@ def draw_sample(
     used = dict.fromkeys(
         name for each in specifications for own in each.values() for x in own for name in x
     )
-    bases = dict.fromkeys(columns.coded, "") | read_bases(settings.categories, columns.frames)
-    for name in used:
+    bases = dict.fromkeys(columns.prefixed["i"], "")
+    bases |= read_bases(settings.categories, columns.frames)
+    if both := [name for name in columns.prefixed["c"] if name in bases]:
+        raise SettingsError(f"{both[0]} is named both as a number and as a category.")
+    for name in used.keys() - columns.prefixed["c"]:
         if name.lower() in TREATMENTS and columns.frames[name][name].nunique() <= USUAL_LEVELS:
             bases.setdefault(name, "")
     covariates = {name: columns.read(name, bases.get(name)) for name in used}
@@ -73,13 +78,13 @@ def draw_sample(
                 f"{MOST_LEVELS}.{stray_text(item)}"
             )
 
-    cluster, cluster_name, needed = data.subject, "subject", dict(covariates)
+    cluster, labels, cluster_name, needed = data.subject, data.subjects, "subject", dict(covariates)
     if settings.cluster.casefold() not in ("", "subject"):
         cluster_name = columns.find(settings.cluster, "Cluster errors by (cluster)")
-        needed[cluster_name] = columns.read(cluster_name, "")
-        cluster = np.nan_to_num(needed[cluster_name].values).astype(int)
+        item = needed[cluster_name] = columns.read(cluster_name, "")
+        cluster, labels = np.nan_to_num(item.values).astype(int), item.levels
     rows, left_out = _complete(data, needed)
-    cluster = np.unique(cluster[rows], return_inverse=True)[1]
+    present, cluster = renumbered(cluster[rows])
     if not cluster.any():
         raise DataError(
             f"The sample has only one {cluster_name}, and clustered errors need at least two "
@@ -87,14 +92,17 @@ def draw_sample(
         )
     choices = data if rows.all() else data.only(rows)
     covariates = {name: replace(x, values=x.values[rows]) for name, x in covariates.items()}
-    doubts = [*_category_doubts(covariates), *_splits(choices, cluster, cluster_name)]
-    everyone = np.ones(len(cluster), bool)
+    doubts = [
+        *_category_doubts(covariates, columns.prefixed["c"]),
+        *_splits(choices, cluster, cluster_name),
+    ]
     return Sample(
         choices,
         tuple(specifications),
-        {name: item.among(everyone) for name, item in covariates.items()},
+        {name: item.among(item.known) for name, item in covariates.items()},
         cluster,
         cluster_name,
+        tuple(labels[at] for at in present.tolist()),
         left_out,
         tuple(doubts),
     )
@@ -107,7 +115,7 @@ class _Columns:
         self.data = data
         frames = (data.covariates, data.varying, data.labels)
         self.frames = {str(name): frame for frame in frames for name in frame}
-        self.coded: list[str] = []  # those written i.name
+        self.prefixed: dict[str, list[str]] = {"i": [], "c": []}  # as Stata's codes and numbers
 
     def find(self, text: str, setting: str) -> str:
         if (name := find_column(text, self.frames)) is None:
@@ -120,7 +128,14 @@ class _Columns:
         return name
 
     def read(self, name: str, base: str | None) -> Covariate:
-        item = read_covariate(name, self.frames[name][name], base)
+        column = self.frames[name][name]
+        item = read_covariate(name, column, base)
+        if name in self.prefixed["c"] and item.levels and base is None:
+            if not pd.api.types.is_numeric_dtype(column):
+                raise SettingsError(f"c.{name} needs numbers, and it has text.{stray_text(item)}")
+            item = Covariate(name, np.where(item.known, column.to_numpy(float), np.nan))
+        elif not base and "0" in item.levels:
+            item = replace(item, base=item.levels.index("0"))
         if self.frames[name] is self.data.covariates:
             return replace(item, values=item.values[self.data.subject])
         return item
@@ -137,8 +152,9 @@ class _Columns:
                             f"The interaction {word} needs a covariate on each side."
                         )
                     names.append(self._bare(factor) or self.find(factor, "Covariates (covariates)"))
-                    if factor.strip().casefold() == f"i.{names[-1].casefold()}":
-                        self.coded.append(names[-1])
+                    for letter, own in self.prefixed.items():
+                        if factor.strip().casefold() == f"{letter}.{names[-1].casefold()}":
+                            own.append(names[-1])
                 if len(names) > MOST_FACTORS:
                     raise SettingsError(
                         f"An interaction takes at most {MOST_FACTORS} covariates: {word.strip()}."
@@ -152,7 +168,7 @@ class _Columns:
     def _bare(self, text: str) -> str | None:
         """Stata's prefixes i. and c. are allowed."""
         return find_column(text, self.frames) or find_column(
-            re.sub(r"^\s*[ic]\.", "", text), self.frames
+            re.sub(r"^\s*[icIC]\.", "", text), self.frames
         )
 
 
@@ -182,6 +198,8 @@ def _complete(
     if not answered.any():
         raise DataError("Every choice is missing.")
     rows, left_out = answered.copy(), []
+    if data.missing:
+        left_out.append(f"Left out, with no answer: {data.where(~answered)}.")
     for name, item in needed.items():
         if (lacking := answered & ~item.known).any():
             who = [data.subjects[at] for at in np.unique(data.subject[lacking])]
@@ -193,7 +211,7 @@ def _complete(
             rows &= item.known
     if not rows.any():
         raise DataError(f"No choice has a value of every covariate. {' '.join(left_out)}")
-    if len(silent := np.setdiff1d(np.arange(len(data.subjects)), data.subject[answered])):
+    if len(silent := np.flatnonzero(np.bincount(data.subject, answered) == 0)):
         who = [data.subjects[at] for at in silent]
         left_out.append(
             f"Left out, with no choice: {counted(len(who), 'subject')} ({listed(who)})."
@@ -201,7 +219,7 @@ def _complete(
     return rows, tuple(left_out)
 
 
-def _category_doubts(covariates: Mapping[str, Covariate]) -> Iterator[str]:
+def _category_doubts(covariates: Mapping[str, Covariate], numbers: list[str]) -> Iterator[str]:
     for name, item in covariates.items():
         if item.levels:
             counts = item.counts(item.known)
@@ -210,7 +228,9 @@ def _category_doubts(covariates: Mapping[str, Covariate]) -> Iterator[str]:
         if stray := stray_text(item).strip():
             yield stray
     if codes := [
-        name for name, item in covariates.items() if like_codes(item) and not item.constant
+        name
+        for name, item in covariates.items()
+        if not (item.levels or name in numbers) and like_codes(item) and not item.constant
     ]:
         yield (
             f"Taken as quantities, though they have only a few whole values: {listed(codes, 20)}. "

@@ -76,9 +76,7 @@ def _usual(fitted: Fitted) -> Iterator[Hypothesis]:
     effects = {tuple(sorted(x.term.effect)): x.term.effect for x in every if x.term.factors}
     for effect in effects.values():
         name = "#".join(effect)
-        chosen = [
-            x for x in every if all(x.term.effect.count(n) >= effect.count(n) for n in effect)
-        ]
+        chosen = [x for x in every if x.term.involves(effect)]
         yield neutral("covariate", name, f"{name} has no effect", chosen)
     for equation in fitted.fit.equations:
         if chosen := [x for x in every if x.equation is equation and x.term.factors]:
