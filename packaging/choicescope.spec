@@ -3,6 +3,8 @@ import os
 import sys
 from pathlib import Path
 
+from PyInstaller.utils.hooks import collect_data_files
+
 sys.path.insert(0, SPECPATH)
 import contents
 import notices
@@ -15,7 +17,8 @@ found = Analysis(
     [str(HERE / "start.py")],
     pathex=[str(package.parent) for package in contents.PACKAGES],
     hiddenimports=contents.own_modules(),
-    datas=contents.own_files(),
+    # Compiled code reads the Sobol numbers, so PyInstaller cannot see that it needs them.
+    datas=contents.own_files() + collect_data_files("scipy.stats", includes=["_sobol*.npz"]),
     excludes=contents.EXCLUDED_MODULES,
     hookspath=[str(HERE / "hooks")],
     # A kernel's file is named by a digest of its source, so the source ships too.
@@ -57,6 +60,8 @@ programs = [
     EXE(
         modules,
         scripts,
+        # On Linux, Qt takes file names to be UTF-8 in every locale.
+        [] if MAC or WINDOWS else [("X utf8", None, "OPTION")],
         exclude_binaries=True,
         name=name,
         console=console,

@@ -158,6 +158,8 @@ class TableView(QWidget):
         grid.setTabKeyNavigation(False)
         grid.setSelectionMode(grid.SelectionMode.ContiguousSelection)
         grid.setHorizontalScrollMode(grid.ScrollMode.ScrollPerPixel)
+        # Unless they are held, Python's collector can delete them under the table.
+        self._headers = grid.horizontalHeader(), grid.verticalHeader()
         grid.verticalHeader().hide()
         grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = grid.horizontalHeader()
