@@ -10,7 +10,7 @@ import choicescope as cs
 from choicescope.analyses.hierarchical import ANALYSIS
 from choicescope.analyses.simulate import draw_sample
 from choicescope.errors import DataError, SettingsError
-from choicescope.simulation.lotteries import Design
+from choicescope.simulation.lotteries import Design, danish_design
 from lottery_samples import analyse, frame_of, named_model, random_pairs, simulated, slots
 
 COSTS = ["awc", "awc_low", "awc_high", "rwc", "rwc_low", "rwc_high"]
@@ -56,7 +56,7 @@ def test_the_fit_alone_is_the_welfare_analysis(frame):
             np.testing.assert_array_equal(
                 own.table(table)[f"{name}_alone"], alone.table(table)[name]
             )
-    assert "marginal likelihood" in own.methods.text
+    assert "are jointly normal" in own.methods.text and "marginal likelihood" in own.methods.text
 
 
 @pytest.mark.parametrize("utility", ["crra", "cara"])
@@ -128,6 +128,43 @@ def test_zero_prizes_cap_gamma_only_for_those_who_risked_them():
     assert (subjects["gamma_high"][-2:] < 1).all() and (subjects["gamma"][:3] > 1).all()
     impossible = estimate(frame, gamma_range=(1, 5)).table("subjects")
     assert impossible["note"].str.contains("zero prize").tolist() == [False] * 5 + [True] * 2
+
+
+def test_far_out_subjects_get_a_population_with_heavy_tails():
+    random, model, design = np.random.default_rng(1), named_model("eut"), danish_design()
+    gamma = np.append(0.5 + 0.1 * random.standard_normal(57), [-1.5, -1, 2.5])
+    mu = design.mu_for(model, model.point(design.battery, gamma=gamma, mu=1), 30)
+    point = model.point(design.battery, gamma=gamma, mu=mu)
+    choices = design.choices(model, point, random.random((60, 60)))
+    own, normal = estimate(choices), estimate(choices, population="normal")
+    assert "are jointly Student's t with 4" in own.methods.text
+    assert "are jointly normal" in normal.methods.text and "Student" not in normal.methods.text
+    errors = [np.linalg.norm(x.table("subjects")["gamma"] - gamma) for x in (own, normal)]
+    assert errors[0] < 0.9 * errors[1]
+    bars = view(choices, own, choices.subjects[57]).figures[0].panels[2].marks[0]
+    centre = (bars.heights * np.diff(bars.edges)) @ (bars.edges[1:] + bars.edges[:-1]) / 2
+    assert centre == pytest.approx(own.table("subjects")["gamma"][57], abs=0.03)
+
+
+def test_the_median_cost_lies_between_its_quartiles_when_most_costs_are_zero():
+    pairs = [([(10, 1)], [(top, 0.5), (2, 0.5)]) for top in (15, 20, 30, 50, 90, 200)]
+    answers = {f"s{i}": "L" * (1 + i % 5) + "R" * (5 - i % 5) for i in range(60)}
+    result = estimate(frame_of(pairs, **answers))
+    assert result.table("welfare").query("alpha == 0.95")["awc"].median() > 0
+    assert "median cost: 0 currency" in result.findings[0].text
+    assert "from 0 to 0 currency" in result.findings[1].text
+    assert any("interval is then 0 to 0" in item.text for item in result.findings if item.doubt)
+
+
+def test_a_median_stays_within_its_range(frame):
+    result = estimate(frame, gamma_range=(0.9, 3))
+    rows = result.table("population").set_index("term")["estimate"]
+    assert rows["Mean of γ"] < rows["Median of γ"] == 0.9
+    assert "γ = 0.900 and" in result.findings[2].text
+
+
+def test_the_unit_of_absolute_risk_aversion_is_stated(frame):
+    assert "largest prize" in estimate(frame, utility="cara").findings[2].text
 
 
 def test_loss_aversion_is_recovered():

@@ -78,13 +78,14 @@ def one_sample(settings, pairs, moments, shape, subjects, random):
     true[0, 3] -= np.log((design.prizes * design.probabilities).sum(axis=2).mean())
     true = true[:, [0, 3] if settings.model == "eut" else slice(None)].T.ravel()
     fitted = result.table("population").query("statistic in ('mean', 'sd')")
+    frame["student"] = result.arrays["heavy_tails"][0]
     return frame, ((fitted["low"] <= true) & (true <= fitted["high"])).to_numpy()
 
 
 if __name__ == "__main__":
-    model, samples, seed = *sys.argv[1:], *["eut", "4", "42"][len(sys.argv) - 1 :]
+    model, samples, seed = *sys.argv[1:], *["eut", "4", "2718"][len(sys.argv) - 1 :]
     settings = cs.HierarchicalSettings(model=model, alphas=0.95)
-    print("population | pairs | RMSE ratio AWC / RWC | coverage AWC / RWC | means and SDs held")
+    print("population | pairs | RMSE ratio AWC / RWC | coverage | means and SDs held | t chosen")
     for name, pairs, moments, shape, subjects in CASES:
         random = cs.Job(int(seed)).random(model, name, pairs)
         runs = [
@@ -100,4 +101,4 @@ if __name__ == "__main__":
             covered.append(f"{100 * inside.mean():.1f}")
         held = np.concatenate([held for _, held in runs])
         cells = name, pairs, " / ".join(ratios), " / ".join(covered), f"{held.sum()}/{len(held)}"
-        print(*cells, sep=" | ", flush=True)
+        print(*cells, f"{frame['student'].mean():.0%}", sep=" | ", flush=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 from scipy.special import log_expit, logit, softmax
-from scipy.stats import multivariate_normal, qmc
+from scipy.stats import multivariate_t, qmc
 
 import choicescope as cs
 from choicescope.analyses.simulate import draw_sample
@@ -14,14 +14,13 @@ from choicescope.data.pairs import group_subjects
 from choicescope.errors import DataError
 from choicescope.estimation import hierarchical
 from choicescope.estimation.population import (
-    coefficients,
     log_prior,
     normal_of,
     points_at,
-    powers,
     traits_at,
     traits_of,
 )
+from choicescope.estimation.shapes import NORMAL, STUDENT, coefficients, powers
 from choicescope.simulation.lotteries import danish_design
 from choicescope.welfare import posterior
 from choicescope.welfare.costs import CostRule
@@ -29,10 +28,10 @@ from lottery_samples import named_model
 from plain_hierarchy import PlainHierarchy
 
 
-def fitted(subjects, pairs=20, model="eut", seed=4):
+def fitted(subjects, pairs=20, model="eut", seed=4, shape=None):
     choices, truth = draw_sample(cs.SimulationSettings(subjects, pairs, model), cs.Job(seed))
-    groups = group_subjects(choices)
-    found = posterior.fit_hierarchy(named_model(model), groups, CostRule(0.95), cs.Job(threads=1))
+    given = named_model(model), group_subjects(choices), CostRule(0.95), cs.Job(threads=1)
+    found = posterior.fit_hierarchy(*given, shape=shape)
     return choices, truth, found
 
 
@@ -41,12 +40,14 @@ class Quadrature:
 
     def __init__(self, choices):
         self.plain = plain = PlainHierarchy(choices, 2)
-        even = qmc.Sobol(2, scramble=False).random_base2(12) + 2**-13
-        self.grid = [0.55, -3.1] + logit(even) * [0.3, 0.55]
-        self.log_areas = -np.log(even * (1 - even)).sum(axis=1)
+        self.grid, self.log_areas = self.net()
         index = plain.index(self.grid)[0].T
         logs = plain.right @ log_expit(index) + (1 - plain.right) @ log_expit(-index)
         self.likelihoods = np.exp(logs)
+
+    def net(self):
+        even = qmc.Sobol(2, scramble=False).random_base2(12) + 2**-13
+        return [0.55, -3.1] + logit(even) * [0.3, 0.55], -np.log(even * (1 - even)).sum(axis=1)
 
     def weights(self, population):
         return softmax(self.plain.log_density(population, self.grid) + self.log_areas)
@@ -55,9 +56,23 @@ class Quadrature:
         return np.log(self.likelihoods @ self.weights(population)).sum()
 
 
-def test_the_population_maximises_the_penalised_marginal_likelihood():
-    choices, _, found = fitted(80)
-    brute = Quadrature(choices)
+class StudentQuadrature(Quadrature):
+    def net(self):
+        """One that reaches much further out."""
+        even = np.reshape(np.meshgrid(*[np.linspace(-3.6, 3.6, 80)] * 2), (2, -1)).T
+        return [0.55, -3.1] + np.sinh(even) * [0.25, 0.6], np.log(np.cosh(even)).sum(axis=1)
+
+    def weights(self, population):
+        sds, correlation = population[2:4], population[4]
+        covariance = np.outer(sds, sds) * [[1, correlation], [correlation, 1]]
+        density = multivariate_t(population[:2], covariance / 2, df=4).logpdf(self.grid)
+        return softmax(density + self.log_areas)
+
+
+@pytest.mark.parametrize(("shape", "net"), [(None, Quadrature), (STUDENT, StudentQuadrature)])
+def test_the_population_maximises_the_penalised_marginal_likelihood(shape, net):
+    choices, _, found = fitted(80, shape=shape)
+    brute = net(choices)
 
     def unpack(x):
         return np.array([*x[:2], *np.exp(x[2:4]), x[4] / np.hypot(1, x[4])])
@@ -120,11 +135,14 @@ def test_sharp_posteriors_are_found():
         assert 0.5 < np.sqrt(np.mean(((own.mean - truth[name]) / own.sd) ** 2)) < 1.6
 
 
-def test_a_normal_density_is_linear_in_the_powers():
+@pytest.mark.parametrize("shape", [NORMAL, STUDENT])
+def test_densities_have_the_stated_mean_and_covariance(shape):
     random = np.random.default_rng(1)
     (mean, factor), x = normal_of(random.normal(size=14)), random.normal(size=(4, 9))
-    expected = multivariate_normal(mean, factor @ factor.T).logpdf(x.T) + 2 * np.log(2 * np.pi)
-    assert coefficients(mean, factor) @ powers(x) == pytest.approx(expected)
+    expected = multivariate_t(mean, factor @ factor.T * (1 - 2 / shape.degrees), shape.degrees)
+    own = shape.log_density(coefficients(mean, factor) @ powers(x), 4)
+    assert np.ptp(own - expected.logpdf(x.T)) < 1e-8
+    assert shape.of_one_trait(2, 3).stats() == pytest.approx((2, 9))
 
 
 def test_the_prior_is_the_stated_one_after_the_change_of_variables():

@@ -15,7 +15,8 @@ import numpy as np
 from choicescope.arrays import Bools, Floats, Ints
 from choicescope.estimation.likelihood import block_size
 from choicescope.estimation.multinomial import choice_rule
-from choicescope.estimation.population import coefficients, normal_of, points_at, powers, products
+from choicescope.estimation.population import normal_of, points_at
+from choicescope.estimation.shapes import Shape, coefficients, powers, products
 from choicescope.jobs import Job
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import Model
@@ -23,7 +24,6 @@ from choicescope.preferences.noise import SURE
 
 # The mixture's normals are wider than what they stand for, which keeps weights in the tails small.
 GUESS_WIDTH, GUESS_SHARE = 1.3, 3 / 4
-POPULATION_WIDTHS, POPULATION_SHARES = (1.2, 2.2), (3 / 16, 1 / 16)
 BITS = 30
 DRAWS_AT_ONCE = 32
 
@@ -57,7 +57,7 @@ class Batch:
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """Weights are for the population with the `reference` coefficients, and tilt to any other.
+    """Weights are for the population with the `reference` log density, and tilt to any other.
 
     The last row of `weights` is a chooser who made no choices, so it is the population itself.
     Dividing by its sum cancels most of the error of integration where choices say little.
@@ -65,7 +65,8 @@ class Cloud:
 
     batch: Batch
     traits: Floats  # [trait, point]
-    reference: Floats
+    shape: Shape  # of the populations to tilt to
+    reference: Floats  # [point]
     weights: Floats  # [chooser and one more, point], at most 1
     log_scales: Floats  # what each row of weights was divided by
 
@@ -73,26 +74,30 @@ class Cloud:
     def signed_copies(self) -> Floats:
         return np.append(self.batch.copies, -float(self.batch.copies.sum()))
 
-    def tilts(self, populations: Floats, terms: Floats) -> Floats:
-        """[population, point], each up to a factor, from coefficients and `powers`."""
-        logs = (populations - self.reference) @ terms
+    def tilts(self, closeness: Floats) -> Floats:
+        """[population, point], each up to a factor."""
+        logs = self.shape.log_density(closeness, len(self.traits)) - self.reference
         logs -= logs.max(axis=1, keepdims=True)
         return np.asarray(np.exp(np.maximum(logs, -500, out=logs), out=logs))
 
     def logliks(self, populations: Floats) -> Floats:
         """[population]: the marginal log-likelihood of the batch."""
         weights, terms = self.weights.astype(float), powers(self.traits)
-        sums = np.vstack([self.tilts(part, terms) @ weights.T for part in _parts(populations)])
+        sums = np.vstack([self.tilts(part @ terms) @ weights.T for part in _parts(populations)])
         return np.asarray((np.log(sums) + self.log_scales) @ self.signed_copies)
 
     def slopes(self, population: Floats) -> tuple[float, Floats, Floats]:
         """That log-likelihood, with its gradient and Hessian by one population's coefficients."""
         weights, terms, copies = self.weights.astype(float), powers(self.traits), self.signed_copies
-        tilted = terms * self.tilts(population[None], terms)
-        sums = weights @ tilted.T
-        totals = sums[:, 0]
-        means = sums / totals[:, None]
-        hessian = (tilted * ((copies / totals) @ weights)) @ terms.T - (means.T * copies) @ means
+        closeness = population @ terms
+        [tilt], (slope, bend) = (
+            self.tilts(closeness[None]),
+            self.shape.slopes(closeness, len(self.traits)),
+        )
+        totals = weights @ tilt
+        means = weights @ (terms * (tilt * slope)).T / totals[:, None]
+        curved = terms * (tilt * bend * ((copies / totals) @ weights))
+        hessian = curved @ terms.T - (means.T * copies) @ means
         return float((np.log(totals) + self.log_scales) @ copies), copies @ means, hessian
 
     def posterior(self, populations: Floats, shares: Floats) -> Floats:
@@ -100,7 +105,7 @@ class Cloud:
         weights, terms = self.weights[:-1].astype(float), powers(self.traits)
         mixed = np.zeros_like(weights)
         for part, own in zip(_parts(populations), _parts(shares), strict=True):
-            tilts = self.tilts(part, terms)
+            tilts = self.tilts(part @ terms)
             mixed += (own / (weights @ tilts.T)) @ tilts
         mixed *= weights
         return mixed
@@ -129,21 +134,23 @@ def _parts(populations: Floats) -> Iterator[Floats]:
 
 
 def scatter(
-    model: Model, batch: Batch, description: Floats, count: int, job: Job, key: object
+    model: Model, batch: Batch, shape: Shape, description: Floats, count: int, job: Job, key: object
 ) -> Cloud:
     """About `count` points for the batch, in that population. Each `key` gives fresh ones."""
     mean, factor = normal_of(description)
     choosers, size = batch.means.shape
-    means = np.vstack([batch.means, mean, mean])
+    widths, shares = np.transpose(shape.cover)
+    means = np.vstack([batch.means, *[mean] * len(widths)])
     guesses = GUESS_WIDTH * np.linalg.cholesky(batch.covariances)
-    factors = np.vstack([guesses, np.multiply.outer(POPULATION_WIDTHS, factor)])
-    shares = np.append(np.full(choosers, GUESS_SHARE / choosers), POPULATION_SHARES)
+    factors = np.vstack([guesses, np.multiply.outer(widths, factor)])
+    shares = np.append(np.full(choosers, GUESS_SHARE / choosers), (1 - GUESS_SHARE) * shares)
     sizes = np.ceil(count * shares).astype(int)
     normals = even_normals(int(sizes.sum()), size, batch.random(job, key))
     parts = zip(means, factors, np.split(normals, np.cumsum(sizes)[:-1]), strict=True)
     traits = np.vstack([centre + part @ root.T for centre, root, part in parts]).T.copy()
 
-    mixture, reference = coefficients(means, factors), coefficients(mean, factor)
+    mixture, heights = coefficients(means, factors), sizes / np.linalg.det(factors)
+    reference = shape.log_density(coefficients(mean, factor) @ powers(traits), size)
     point, rule = points_at(model, batch.battery, traits), choice_rule(batch.battery)
     choices = batch.counts.reshape(-1, choosers).T.astype(float)
     logs = np.zeros((choosers + 1, traits.shape[1]))
@@ -151,14 +158,13 @@ def scatter(
         job.check()
         odds = np.clip(model.odds(batch.battery, point[:, part]), -SURE, SURE)
         logs[:-1, part] = choices @ rule.log_chances(odds.T).T
-        terms = powers(traits[:, part])
-        density = sizes @ np.exp(np.maximum(mixture @ terms, -100))
-        logs[:, part] += reference @ terms - np.log(density)
+        density = heights @ np.exp(np.maximum(mixture @ powers(traits[:, part]), -100))
+        logs[:, part] += reference[part] - np.log(density)
     log_scales = logs.max(axis=1)
     logs -= log_scales[:, None]
     weights = np.exp(np.maximum(logs, -80), dtype=np.float32)
     weights *= logs > -80  # any floor would come to count, under a much wider population
-    return Cloud(batch, traits, reference, weights, log_scales)
+    return Cloud(batch, traits, shape, reference, weights, log_scales)
 
 
 def blocks(battery: Battery, count: int) -> list[slice]:

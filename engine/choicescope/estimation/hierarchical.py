@@ -5,7 +5,7 @@ subject's posterior lies. The fit stands once twice as many fresh points leave i
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -17,12 +17,12 @@ from choicescope.estimation.cloud import Batch, Cloud, effective, even_normals, 
 from choicescope.estimation.maximiser import maximise
 from choicescope.estimation.population import (
     Trait,
-    coefficients,
     first_guess,
     log_prior,
     normal_of,
     traits_of,
 )
+from choicescope.estimation.shapes import NORMAL, STUDENT, Shape, coefficients
 from choicescope.jobs import Job
 from choicescope.preferences.model import Model
 from choicescope.wording import counted
@@ -34,12 +34,14 @@ MOST_POINTS = 8_000_000
 MOST_WEIGHTS = 30_000_000  # past this, fewer choosers share each cloud
 LARGEST_BATCH = 64
 SLACK = 8.0  # by how much fresh points may lower a log-likelihood without raising doubts
+EVIDENCE = 3.0  # the gain in log-likelihood, or odds of 20 to 1, at which a t replaces the normal
 STAGE = "Fitting the population"
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
     traits: tuple[Trait, ...]
+    shape: Shape
     description: Floats  # the estimate; see `estimation.population`
     covariance: Floats  # of that estimate
     loglik: float
@@ -47,12 +49,17 @@ class Population:
     draw_weights: Floats
     batches: list[Batch]
     chooser: Ints  # [subject]: -1 for one who is in no group
-    points: int
     moved: float  # the most that any entry moved at the last doubling, in standard errors
 
 
-def fit_population(model: Model, groups: Sequence[Group], wealth: float, job: Job) -> Population:
-    """Raises a `DataError` unless the fit converges."""
+def fit_population(
+    model: Model, groups: Sequence[Group], wealth: float, job: Job, shape: Shape | None = None
+) -> Population:
+    """Raises a `DataError` unless the fit converges.
+
+    With no `shape` the population is normal, unless Student's t fits clearly better. A normal
+    would then draw its few far-out members in too much, and all the others too little.
+    """
     traits = traits_of(model)
     if not traits:
         raise SettingsError("Every parameter is fixed, so there is no population to estimate.")
@@ -64,6 +71,23 @@ def fit_population(model: Model, groups: Sequence[Group], wealth: float, job: Jo
         )
     description = first_guess(traits)
     batches, chooser = _batches(model, groups, wealth, description)
+    normal, clouds = _refine(model, shape or NORMAL, description, batches, chooser, job)
+    if shape:
+        return normal
+    # The normal's points can tell whether the t is worth a fit of its own.
+    trial = [replace(cloud, shape=STUDENT) for cloud in clouds]
+    [top] = job.map(partial(_climb, traits, trial, 1.0, job), [normal.description], STAGE)
+    del trial, clouds
+    if top.loglik < normal.loglik + EVIDENCE:
+        return normal
+    student, _ = _refine(model, STUDENT, top.description, normal.batches, chooser, job)
+    return student if student.loglik > normal.loglik + EVIDENCE else normal
+
+
+def _refine(
+    model: Model, shape: Shape, description: Floats, batches: list[Batch], chooser: Ints, job: Job
+) -> tuple[Population, list[Cloud]]:
+    traits, subjects = traits_of(model), int((chooser >= 0).sum())
     choosers, doublings, placed, rounds = int(chooser.max()) + 1, 0, False, 0
     trust, last, last_batches = 1.0, None, batches
     while rounds < MOST_ROUNDS:
@@ -75,7 +99,7 @@ def fit_population(model: Model, groups: Sequence[Group], wealth: float, job: Jo
         if sum(counts.values()) > MOST_POINTS:
             break
         clouds: list[Cloud] = []  # the last round's go before the next are made
-        spread = partial(_scatter, model, description, counts, job, rounds)
+        spread = partial(_scatter, model, shape, description, counts, job, rounds)
         clouds = job.map(spread, batches, STAGE)
         # As a task, so that BLAS keeps to one thread.
         [top] = job.map(partial(_climb, traits, clouds, trust, job), [description], STAGE)
@@ -95,14 +119,15 @@ def fit_population(model: Model, groups: Sequence[Group], wealth: float, job: Jo
         was_placed, placed = placed, top.peak and min(support for _, support in learnt) > 5
         if was_placed and placed and moved < TOLERANCE:
             draws = _plausible(traits, clouds, top, subjects, job)
-            points = sum(cloud.traits.shape[1] for cloud in clouds)
             fitted = (description, top.covariance, top.loglik)
-            return Population(traits, *fitted, *draws, batches, chooser, points, moved)
+            return Population(traits, shape, *fitted, *draws, batches, chooser, moved), clouds
         doublings += placed or rounds % 6 == 0
     raise DataError(
         f"The population's estimates still moved after {counted(rounds, 'round')} of refining, so "
         "none is shown. These choices may say too little about this model: try one with fewer "
         "parameters, or fix some."
+        + " Or make the population normal (population)."
+        * (shape is STUDENT)
     )
 
 
@@ -125,9 +150,15 @@ def _batches(
 
 
 def _scatter(
-    model: Model, description: Floats, counts: dict[Batch, int], job: Job, key: int, batch: Batch
+    model: Model,
+    shape: Shape,
+    description: Floats,
+    counts: dict[Batch, int],
+    job: Job,
+    key: int,
+    batch: Batch,
 ) -> Cloud:
-    return scatter(model, batch, description, counts[batch], job, key)
+    return scatter(model, batch, shape, description, counts[batch], job, key)
 
 
 def _learn(description: Floats, cloud: Cloud) -> tuple[Batch, float]:

@@ -1,4 +1,4 @@
-"""A population of choosers: jointly normal *traits*, one for each parameter that is estimated.
+"""A population of choosers: *traits*, one for each parameter that is estimated.
 
 A *description* of the population is a row of unbounded numbers: the traits' means, the logs of
 their standard deviations, and the entries below a unit diagonal whose rows, scaled to length 1,
@@ -8,12 +8,12 @@ are the Cholesky factor of their correlations.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from choicescope.arrays import Floats, Ints
+from choicescope.arrays import Floats
 from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import NOISELESS, Model
 from choicescope.preferences.noise import TREMBLE, Fechner, OnEquivalents
@@ -36,7 +36,7 @@ SCALES: dict[str, tuple[str, Callable[[Floats], Floats], Callable[[Floats], Floa
 
 @dataclass(frozen=True)
 class Trait:
-    """A parameter on the scale on which it is normal. Past its range it counts as the end."""
+    """A parameter on the scale on which it is bell-shaped. Past its range it counts as the end."""
 
     name: str
     label: str
@@ -150,29 +150,3 @@ def log_prior(descriptions: Floats, traits: tuple[Trait, ...]) -> Floats:
     terms -= 0.5 * ((means - [item.centre for item in traits]) / MEAN_SD) ** 2
     terms += (size + 2 * LKJ_SHAPE - 1) * (np.log(np.einsum("...ii->...i", factor)) - logs)
     return np.asarray(terms.sum(axis=-1))
-
-
-@cache
-def products(size: int) -> tuple[Ints, Ints]:
-    """The two factors of each of the `powers`: 0 stands for 1, and i for the trait before i."""
-    first, second = np.triu_indices(size + 1)
-    return first, second
-
-
-def powers(traits: Floats) -> Floats:
-    """[power, point]: 1, each trait, and their products. A normal's log density is linear in
-    these, so many densities at many points are one matrix product."""
-    rows, (first, second) = np.vstack([np.ones(traits.shape[1]), traits]), products(len(traits))
-    found: Floats = rows[first]
-    found *= rows[second]
-    return found
-
-
-def coefficients(means: Floats, factor: Floats) -> Floats:
-    """[..., power]: of the log density of normals, less a constant that all share."""
-    inverse = np.linalg.inv(factor)
-    whitening = np.concatenate([-inverse @ means[..., None], inverse], axis=-1)
-    first, second = products(means.shape[-1])
-    found = (whitening.mT @ whitening)[..., first, second] * np.where(first == second, -0.5, -1)
-    found[..., 0] += np.log(np.einsum("...ii->...i", inverse)).sum(axis=-1)
-    return np.asarray(found)

@@ -11,7 +11,8 @@ from choicescope.data.pairs import Group
 from choicescope.errors import DataError
 from choicescope.estimation.cloud import Batch, Cloud, blocks, effective, scatter
 from choicescope.estimation.hierarchical import Population, fit_population
-from choicescope.estimation.population import coefficients, normal_of, points_at, traits_of
+from choicescope.estimation.population import normal_of, points_at, traits_of
+from choicescope.estimation.shapes import Shape, coefficients
 from choicescope.jobs import Job
 from choicescope.preferences.model import Model
 from choicescope.welfare.costs import CostRule, find_stakes
@@ -61,12 +62,13 @@ def fit_hierarchy(
     job: Job,
     wealth: float = 0.0,
     subjects: int = 0,
+    shape: Shape | None = None,
 ) -> Hierarchy:
     """The population and its subjects, of whom there are `subjects` if the last are in no group.
 
     Those in no group get NaN. Raises a `DataError` unless everything converges.
     """
-    population = fit_population(model, groups, wealth, job)
+    population = fit_population(model, groups, wealth, job, shape)
     work = partial(_settle, model, population, rule, job)
     done = job.map(work, population.batches, "Finding each subject's posterior")
     parts = [part for own in done for part in own]
@@ -148,7 +150,8 @@ def _settle(
                 f"A subject's posterior still moved at {count // 2:,} points, so no estimate is "
                 "shown. Try a model with fewer parameters, or narrower ranges."
             )
-        cloud = scatter(model, batch, population.description, count, job, f"posterior {count}")
+        key = f"posterior {count}"
+        cloud = scatter(model, batch, population.shape, population.description, count, job, key)
         weights = weigh(cloud, population.draws, population.draw_weights, job)
         values = quantities(model, cloud, rule, job)
         now = _moments(values, weights)

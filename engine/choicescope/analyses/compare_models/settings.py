@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 from choicescope.analyses.compare_models.nesting import nesting
 from choicescope.analyses.welfare.settings import WelfareSettings, as_in_welfare
@@ -15,7 +15,6 @@ from choicescope.settings import Settings, setting
 
 MOST_MODELS = 16
 CRITERIA = {"bic": "BIC", "aic": "AIC", "lr": "Likelihood ratio"}
-_WELFARE = {item.name: item for item in fields(WelfareSettings)}
 
 
 def label(model: ModelSettings) -> str:
@@ -78,8 +77,7 @@ class ComparisonSettings(Settings):
                 )
 
     def shared(self) -> WelfareSettings:
-        values = {name: value for name, value in vars(self).items() if name in _WELFARE}
-        return WelfareSettings(**values, bootstrap=0)
+        return WelfareSettings.taken_from(self)
 
     def each(self) -> dict[str, WelfareSettings]:
         """The welfare analysis of each model, by the words that name it."""

@@ -8,7 +8,7 @@ from choicescope.analyses.declaration import Analysis, Example, View
 from choicescope.analyses.entrance import analysis
 from choicescope.analyses.hierarchical import figures, findings, tables
 from choicescope.analyses.hierarchical.methods import hierarchical_methods
-from choicescope.analyses.hierarchical.prediction import prediction_table
+from choicescope.analyses.hierarchical.prediction import held_out_scores, prediction_table
 from choicescope.analyses.hierarchical.settings import HierarchicalSettings
 from choicescope.analyses.hierarchical.subject_view import subject_detail
 from choicescope.analyses.simulate import SimulationSettings, draw_sample
@@ -17,6 +17,7 @@ from choicescope.analyses.welfare.inputs import prepare
 from choicescope.analyses.welfare.sample import fit_sample
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.estimation.population import traits_at
+from choicescope.estimation.shapes import SHAPES, STUDENT
 from choicescope.jobs import Job
 from choicescope.results import Page, Picker, Result
 from choicescope.welfare.posterior import fit_hierarchy
@@ -39,7 +40,8 @@ def estimate_hierarchical(
     fitted = ~np.isnan(alone.point[0])
     groups = [group.only(fitted[group.subjects]) for group in prepare(choices, welfare).groups]
     groups = [group for group in groups if len(group.subjects)]
-    found = fit_hierarchy(model, groups, welfare.rule(), job, settings.wealth, count)
+    shape = SHAPES.get(settings.population)
+    found = fit_hierarchy(model, groups, welfare.rule(), job, settings.wealth, count, shape)
     population = found.population
 
     traits_alone = np.full((len(population.traits), count), np.nan)
@@ -50,15 +52,15 @@ def estimate_hierarchical(
     subjects = tables.subject_frame(
         found, alone.estimates, costs_alone.ddor, traits_alone[-1], choices.covariates, settings
     )
+    prediction = []
+    if settings.folds:
+        scores = held_out_scores(groups, choices.subjects, settings, job)
+        prediction.append(prediction_table(scores, groups, settings.folds))
     page = Page(
         tables=(
             tables.population_table(population, settings),
             tables.summary_table(found, costs, settings),
-            *(
-                [prediction_table(groups, choices.subjects, settings, job)]
-                if settings.folds
-                else []
-            ),
+            *prediction,
             tables.subject_table(subjects, settings),
             tables.cost_table(costs, settings, findings.INTERVALS),
         )
@@ -79,6 +81,7 @@ def estimate_hierarchical(
         methods=hierarchical_methods(choices, population, subjects, settings, job.seed),
         arrays={
             "description": population.description,
+            "heavy_tails": np.array([population.shape is STUDENT]),
             "draws": population.draws,
             "draw_weights": population.draw_weights,
             "trait_means": found.posteriors["traits"].mean,

@@ -7,6 +7,7 @@ from choicescope.analyses.hierarchical.settings import HierarchicalSettings
 from choicescope.analyses.hierarchical.tables import noise_meaning
 from choicescope.arrays import Floats
 from choicescope.estimation.population import Trait, normal_of, traits_of
+from choicescope.estimation.shapes import Shape
 from choicescope.estimation.subjects import STATUS_LABELS
 from choicescope.results.figures import INK, MUTED, Axis, Bars, Figure, Line, Mark, Panel, Points
 from choicescope.welfare.posterior import Hierarchy
@@ -59,29 +60,29 @@ def _against(frame: pd.DataFrame, name: str, title: str, label: str) -> Panel:
 
 
 def population(found: Hierarchy, settings: HierarchicalSettings) -> Figure:
-    panels = []
+    panels, shape = [], found.population.shape
     for place, trait in enumerate(found.population.traits):
         pooled = found.posteriors["traits"].quantiles[:-1, place].ravel()
         pooled = pooled[~np.isnan(pooled)]
-        curve = bell(found.population.description, place, pooled, "Fitted normal" * (not place))
+        label = f"Fitted {shape.label}" * (not place)
+        curve = bell(shape, found.population.description, place, pooled, label)
         heights, edges = np.histogram(pooled, 36, (curve.x[0], curve.x[-1]), density=True)
         bars = Bars(edges, heights, label="Subjects" * (not place), colour=5)
         panels.append(Panel(trait.label, trait_axis(trait, edges), Axis("Density"), (bars, curve)))
     caption = (
-        "The curve is the fitted population, on the scale on which it is normal. The bars pool the "
-        "subjects' posteriors: where they leave the curve, the choices speak against a normal. "
+        "The curve is the fitted population. The bars pool the subjects' posteriors: where they "
+        "leave the curve, the choices speak against its shape. "
         f"{noise_meaning(settings)}"
     )
     return Figure("population", "The population's parameters", tuple(panels), caption.strip())
 
 
-def bell(description: Floats, place: int, reaching: Floats, label: str) -> Line:
+def bell(shape: Shape, description: Floats, place: int, reaching: Floats, label: str) -> Line:
     """The population's density of one trait, over a range that includes those values."""
     means, factor = normal_of(description)
     mean, sd = means[place], np.linalg.norm(factor[place])
     x = np.linspace(min(mean - 3.3 * sd, reaching.min()), max(mean + 3.3 * sd, reaching.max()), 200)
-    density = np.exp(-0.5 * ((x - mean) / sd) ** 2) / (sd * np.sqrt(2 * np.pi))
-    return Line(x, density, label=label, colour=INK, width=1.5)
+    return Line(x, shape.of_one_trait(mean, sd).pdf(x), label=label, colour=INK, width=1.5)
 
 
 def trait_axis(trait: Trait, x: Floats) -> Axis:

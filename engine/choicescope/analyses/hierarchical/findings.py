@@ -6,17 +6,21 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.hierarchical.settings import HierarchicalSettings
-from choicescope.analyses.welfare.findings import headline, money
+from choicescope.analyses.hierarchical.tables import unit_notes
+from choicescope.analyses.paragraph import all_of
+from choicescope.analyses.welfare.findings import money
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.estimation.hierarchical import Population
 from choicescope.estimation.population import normal_of
+from choicescope.estimation.shapes import STUDENT
 from choicescope.results import Finding, Page
 from choicescope.welfare.posterior import Hierarchy
 from choicescope.wording import counted, listed, number
 
 INTERVALS = (
-    "Intervals hold the middle 95% of each posterior. They are right on average over a population "
-    "like the fitted one, and less often for its most extreme members."
+    "A subject's posterior is what their choices and the population together say about them, and "
+    "intervals hold its middle 95%. They are right on average over a population like the fitted "
+    "one, and less often for its most extreme members."
 )
 VAGUE = 0.4  # a standard error of the log of a spread at which its prior is felt
 CROWDED = 0.05  # the share of the population past the ends of a range that is worth a doubt
@@ -32,19 +36,21 @@ def describe(
     )
     awc, rwc = (row for _, row in summary[summary["fit"] == "population"].iterrows())
     said = [
-        headline(costs.assign(status="ok"), welfare)[0].text,
+        f"The population's median cost: {money(awc['median'], welfare)} a choice, "
+        f"{rwc['median']:.0%} of what was at stake, to rationalize {100 * awc.alpha:g}% of "
+        "choices.",
         f"For the middle half of the population, the absolute welfare cost (AWC) is from "
         f"{number(awc.q1)} to {money(awc.q3, welfare)}, and the relative one (RWC) from "
         f"{rwc.q1:.0%} to {rwc.q3:.0%}. Fitting each subject alone gives medians of "
         f"{money(costs['awc_alone'].median(), welfare)} and {costs['rwc_alone'].median():.0%}.",
-        _typical(found.population, page.table("population"), subjects),
+        _typical(found.population, page.table("population"), subjects, settings),
         *([_prediction(page.table("prediction"))] if settings.folds else []),
-        f"{settings.describe_model()}, in a jointly normal population: {choices.summary()}. "
-        "Doubling the points of integration moved no estimate of the population by more than "
-        f"{_up(found.population.moved)} standard errors, and no subject's by more than "
-        f"{_up(found.moved)} of their posterior's SD.",
+        f"{settings.describe_model()}: {choices.summary()}. {_shape(found.population, settings)}",
+        "The fit has converged: twice as many points of integration moved no estimate of the "
+        f"population by more than {_up(found.population.moved)} standard errors, and no subject's "
+        f"posterior mean by more than {_up(found.moved)} posterior SDs.",
     ]
-    doubts = [*_population_doubts(found.population), *_sample_doubts(subjects)]
+    doubts = [*_population_doubts(found.population), *_sample_doubts(subjects, costs)]
     return (*map(Finding, said), *(Finding(text, doubt=True) for text in doubts))
 
 
@@ -52,17 +58,36 @@ def _up(share: float) -> str:
     return f"{math.ceil(100 * share) / 100:g}"
 
 
-def _typical(population: Population, table: pd.DataFrame, subjects: pd.DataFrame) -> str:
+def _shape(population: Population, settings: HierarchicalSettings) -> str:
+    if population.shape is not STUDENT:
+        return "The population is taken to be normal."
+    if settings.population == "auto":
+        return (
+            "The population is taken to be Student's t, which allows for a few subjects far from "
+            "the rest, and here fits clearly better than a normal."
+        )
+    return "The population is taken to be Student's t."
+
+
+def _typical(
+    population: Population,
+    table: pd.DataFrame,
+    subjects: pd.DataFrame,
+    settings: HierarchicalSettings,
+) -> str:
     middles = table.drop_duplicates("parameter").set_index("parameter")
     parts = []
     for trait in population.traits:
         estimate, error = middles["estimate"][trait.name], middles["se"][trait.name]
         words = f"{trait.label[0].lower()}{trait.label[1:]} = {number(estimate)}"
         parts.append(words + (f" (SE {number(error, 2)})" if pd.notna(error) else ""))
-    return (
-        f"The population's medians: {listed(parts)}. The median subject is expected to pick the "
-        f"better lottery in {subjects['ddor'].median():.0%} of choices (DDoR)."
+    said = (
+        f"The population's medians: {all_of(parts)}.",
+        *unit_notes(settings),
+        "The median subject is expected to pick the better lottery in "
+        f"{subjects['ddor'].median():.0%} of choices (DDoR).",
     )
+    return " ".join(said)
 
 
 def _prediction(table: pd.DataFrame) -> str:
@@ -80,20 +105,18 @@ def _prediction(table: pd.DataFrame) -> str:
 
 
 def _population_doubts(population: Population) -> list[str]:
-    from scipy.special import ndtr
-
     traits, size, doubts = population.traits, len(population.traits), []
     means, factor = normal_of(population.description)
     errors = np.sqrt(np.diag(population.covariance))[: 2 * size].reshape(2, size)
     for what, vague in (("middle", errors[0] > 1), ("spread", errors[1] > VAGUE)):
         if names := [trait.symbol for trait, own in zip(traits, vague, strict=True) if own]:
             doubts.append(
-                f"These choices say little about the population's {what} of {listed(names)}, so "
+                f"These choices say little about the population's {what} of {all_of(names)}, so "
                 "the prior has a say in it. The intervals allow for that doubt."
             )
     for trait, mean, sd in zip(traits, means, np.linalg.norm(factor, axis=1), strict=True):
-        low, high = trait.of([trait.low, trait.high])
-        if (beyond := 1 - ndtr((high - mean) / sd) + ndtr((low - mean) / sd)) > CROWDED:
+        low, high = population.shape.of_one_trait(mean, sd).cdf(trait.of([trait.low, trait.high]))
+        if (beyond := low + 1 - high) > CROWDED:
             doubts.append(
                 f"{beyond:.0%} of the population lies past the range of {trait.symbol}, "
                 f"{trait.low:.4g} to {trait.high:.4g}, and counts as at its end."
@@ -101,7 +124,7 @@ def _population_doubts(population: Population) -> list[str]:
     return doubts
 
 
-def _sample_doubts(subjects: pd.DataFrame) -> list[str]:
+def _sample_doubts(subjects: pd.DataFrame, costs: pd.DataFrame) -> list[str]:
     def named(who: pd.DataFrame) -> str:
         return f"{counted(len(who), 'subject')} ({listed(list(who['subject']))})"
 
@@ -113,5 +136,10 @@ def _sample_doubts(subjects: pd.DataFrame) -> list[str]:
         doubts.append(
             f"Missing choices are left out of fits and costs: {missing:,}, from "
             f"{named(subjects[subjects['missing'] > 0])}."
+        )
+    if outside := int(((costs["awc_high"] == 0) & (costs["awc"] > 0)).sum()):
+        doubts.append(
+            f"For {counted(outside, 'subject')}, the cost is 0 with a chance above 97.5%. The "
+            "interval is then 0 to 0, and the estimate, being a mean, lies a little above it."
         )
     return doubts

@@ -14,6 +14,7 @@ from choicescope.estimation.hierarchical import Population, fit_population
 from choicescope.estimation.likelihood import Likelihood
 from choicescope.estimation.population import points_at
 from choicescope.estimation.search import highest, search
+from choicescope.estimation.shapes import SHAPES
 from choicescope.jobs import Job
 from choicescope.preferences.model import Model
 from choicescope.results import Column, Table
@@ -24,9 +25,10 @@ SCORES = {"brier": "Brier score", "log_score": "Log score", "hit_rate": "Share r
 STAGE = "Predicting held-out choices"
 
 
-def prediction_table(
+def held_out_scores(
     groups: list[Group], ids: tuple[str, ...], settings: HierarchicalSettings, job: Job
-) -> Table:
+) -> Floats:
+    """[score, fit, subject]: sums over each subject's choices, each predicted from other folds."""
     model, folds = settings.choice_model(), []
     for group in groups:
         streams = (job.random("folds", ids[place]) for place in group.subjects)
@@ -39,15 +41,19 @@ def prediction_table(
             replace(group, answers=group.answers * (fold != turn))
             for group, fold in zip(groups, folds, strict=True)
         ]
-        population = fit_population(model, seen, settings.wealth, job)
+        population = fit_population(
+            model, seen, settings.wealth, job, SHAPES.get(settings.population)
+        )
         expected = job.map(partial(_expected, model, population, job), population.batches, STAGE)
         by_chooser = [row for rows in expected for row in rows]
         alone = job.map(partial(_alone, model, settings.wealth, job), seen, STAGE)
         for group, fold, own, fitted in zip(groups, folds, chances, alone, strict=True):
             pooled = np.transpose([by_chooser[i] for i in population.chooser[group.subjects]])
             np.copyto(own[:2], [pooled, fitted], where=fold == turn)
+    return np.concatenate(list(map(_scores, groups, chances)), axis=2)
 
-    scores = np.concatenate(list(map(_scores, groups, chances)), axis=2)
+
+def prediction_table(scores: Floats, groups: list[Group], folds: int) -> Table:
     made = np.concatenate([group.counts.sum(axis=(0, 1), dtype=float) for group in groups])
     means = scores.sum(axis=2) / made.sum()
     frame = pd.DataFrame({"fit": ["hierarchical", "alone", "coin"]})
@@ -62,10 +68,11 @@ def prediction_table(
             columns[f"{name}_gap"] = Column("Gap", digits=2, error=f"{name}_gap_se")
             columns[f"{name}_gap_se"] = Column("SE", digits=2)
     note = (
-        f"Each subject's pairs are dealt into {settings.folds} folds, and each fold is predicted "
+        f"Each subject's pairs are dealt into {folds} folds, and each fold is predicted "
         "from the rest. The Brier score is the mean squared error of the predicted chance: lower "
         f"is better. The log score counts no chance as under {LEAST_CHANCE:.0%}: higher is "
-        "better. Gaps are to the hierarchical fit, with errors clustered by subject."
+        "better, and that floor spares the fit alone, which can call a choice impossible. A gap is "
+        "the row's score less the hierarchical fit's, with an error clustered by subject."
     )
     return Table("prediction", "Prediction of held-out choices", frame, columns, (note,))
 
@@ -73,7 +80,9 @@ def prediction_table(
 def _expected(model: Model, population: Population, job: Job, batch: Batch) -> Floats:
     """[chooser, pair]: the posterior mean of the chance of the second lottery."""
     count = max(1024, 128 * len(batch.copies))
-    cloud = scatter(model, batch, population.description, count, job, "prediction")
+    cloud = scatter(
+        model, batch, population.shape, population.description, count, job, "prediction"
+    )
     weights = weigh(cloud, population.draws, population.draw_weights, job)
     point = points_at(model, batch.battery, cloud.traits)
     parts = blocks(batch.battery, point.shape[1])

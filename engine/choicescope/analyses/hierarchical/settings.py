@@ -1,13 +1,12 @@
 """The settings of hierarchical estimation. The default model is the welfare paper's."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from choicescope.analyses.welfare.settings import WelfareSettings, as_in_welfare
 from choicescope.errors import SettingsError
+from choicescope.estimation.shapes import SHAPES
 from choicescope.preferences.choosing import ModelSettings
 from choicescope.settings import setting
-
-_WELFARE = {item.name: item for item in fields(WelfareSettings)}
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,13 @@ class HierarchicalSettings(ModelSettings):
     )
     unbounded: bool = as_in_welfare("unbounded")
     step: float = as_in_welfare("step")
+    population: str = setting(
+        "auto",
+        "Shape of the population",
+        "Student's t allows for a few subjects far from the rest.",
+        options={"auto": "normal, unless t fits better"} | {x: SHAPES[x].label for x in SHAPES},
+        rare=True,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -34,5 +40,4 @@ class HierarchicalSettings(ModelSettings):
 
     def welfare(self) -> WelfareSettings:
         """The same model and costs, for each subject alone."""
-        values = {name: value for name, value in vars(self).items() if name in _WELFARE}
-        return WelfareSettings(**values, bootstrap=0)
+        return WelfareSettings.taken_from(self)

@@ -15,6 +15,7 @@ from choicescope.data.lotteries import LotteryChoices
 from choicescope.data.pairs import group_subjects
 from choicescope.estimation.cloud import Batch, scatter
 from choicescope.estimation.population import points_at, traits_of
+from choicescope.estimation.shapes import NORMAL, STUDENT
 from choicescope.estimation.subjects import STATUS_LABELS
 from choicescope.jobs import Job
 from choicescope.results import Finding, Page, Result, Selection
@@ -40,8 +41,9 @@ def subject_detail(choices: LotteryChoices, result: Result, selection: Selection
     battery, one = model.battery(group.pairs, settings.wealth), np.ones(1, dtype=int)
     mean, sd = arrays["trait_means"][:, place], arrays["trait_sds"][:, place]
     batch = Batch(battery, group.repeats, group.counts, one, one, mean[None], np.diag(sd**2)[None])
+    shape = STUDENT if arrays.get("heavy_tails") else NORMAL
     for count in POINTS:
-        cloud = scatter(model, batch, arrays["description"], count, job, "view")
+        cloud = scatter(model, batch, shape, arrays["description"], count, job, "view")
         weights = weigh(cloud, arrays["draws"], arrays["draw_weights"], job)
         batch = cloud.learn(weights)
     rule = settings.rule(settings.main_alpha)
@@ -55,7 +57,7 @@ def subject_detail(choices: LotteryChoices, result: Result, selection: Selection
         panels.append(Panel(title, Axis(label), Axis("Density"), marks))
     for row, trait in enumerate(traits_of(model)):
         bars = replace(_bars(cloud.traits[row], weights[0]), label="Posterior" * (not row))
-        curve = bell(arrays["description"], row, bars.edges, "Population" * (not row))
+        curve = bell(shape, arrays["description"], row, bars.edges, "Population" * (not row))
         alone = arrays["traits_alone"][row, place]
         lone = _alone(alone if pd.notna(estimates[f"{trait.name}_alone"]) else np.nan, curve.x)
         axis = trait_axis(trait, curve.x)

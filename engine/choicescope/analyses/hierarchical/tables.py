@@ -18,16 +18,27 @@ from choicescope.welfare.posterior import Hierarchy, long_tailed
 
 NORMAL_975 = 1.959964
 ALONE = "Alone means the maximum-likelihood fit to that subject's choices only."
+SHRUNK = (
+    "Everyone is drawn toward one middle, so these estimates understate differences between "
+    "groups: for treatments or covariates, use pooled estimation or the fits alone."
+)
 NOISE_MEANINGS = {
-    "fechner": "μ is the utility of ν times the subject's average prize, at that prize",
-    "ce": "μ is ν times the subject's average prize",
+    "fechner": "is μ in money, as a share of the subject's average prize m: μ = ν m u′(m)",
+    "ce": "is μ as a share of the subject's average prize",
 }
+
+
+def unit_notes(settings: HierarchicalSettings) -> list[str]:
+    """What the population's parameters are measured in, where that needs saying."""
+    scaled = any(item.per_money and item.free for item in settings.choice_model().parameters)
+    notes = [noise_meaning(settings), "A is for money in each subject's largest prize." * scaled]
+    return list(filter(None, notes))
 
 
 def noise_meaning(settings: HierarchicalSettings) -> str:
     if settings.choice_model().fixed_mu is not None:
         return ""
-    return f"Noise ν has no unit: {NOISE_MEANINGS.get(settings.noise, 'it is μ itself')}."
+    return f"Noise ν {NOISE_MEANINGS.get(settings.noise, 'is μ itself')}."
 
 
 def population_table(population: Population, settings: HierarchicalSettings) -> Table:
@@ -50,7 +61,7 @@ def population_table(population: Population, settings: HierarchicalSettings) -> 
         rows.append((*names, estimate, (above - below) / 2e-4 or np.nan, low, high))
 
     for place, trait in enumerate(traits):
-        if trait.scale != "linear":
+        if trait.scale != "linear" or not trait.low < centres[place] < trait.high:
             add((f"Median of {trait.symbol}", trait.name, "median"), place, trait.value)
         add((f"Mean of {trait.formula}", trait.name, "mean"), place, np.asarray)
         add((f"SD of {trait.formula}", trait.name, "sd"), size + place, np.exp)
@@ -62,13 +73,12 @@ def population_table(population: Population, settings: HierarchicalSettings) -> 
     columns = {name: Column(name.capitalize()) for name in names}
     columns |= {"estimate": Column("Estimate", error="se"), "se": Column("SE", digits=2)}
     notes = [
-        f"{'; '.join(item.label for item in traits)}. {noise_meaning(settings)}".strip(),
+        " ".join([f"{'; '.join(item.label for item in traits)}.", *unit_notes(settings)]),
         "Standard errors come from the curvature of the marginal likelihood, with its weak priors. "
         "Low and high bound a 95% interval.",
-        f"The marginal log-likelihood is about {population.loglik:,.0f}.",
+        f"The population is {population.shape.label}, and the marginal log-likelihood is about "
+        f"−{abs(population.loglik):,.0f}.",
     ]
-    if any(item.per_money and item.free for item in settings.choice_model().parameters):
-        notes.append("Here A is for money measured in each subject's largest prize.")
     frame = pd.DataFrame(rows, columns=names)
     return Table("population", "The population", frame, columns, tuple(notes))
 
@@ -87,7 +97,7 @@ def cost_frame(
 
 def cost_table(frame: pd.DataFrame, settings: HierarchicalSettings, note: str) -> Table:
     meaning = f"Estimates are posterior means, and SE is the posterior's SD. {ALONE}"
-    table = welfare.cost_table(frame, settings.welfare(), (meaning, note))
+    table = welfare.cost_table(frame, settings.welfare(), (meaning, note, SHRUNK))
     columns = {name: column for name, column in table.columns.items() if name in frame} | {
         "awc_alone": Column("AWC alone", settings.currency),
         "rwc_alone": Column("RWC alone"),
@@ -172,5 +182,6 @@ def subject_table(frame: pd.DataFrame, settings: HierarchicalSettings) -> Table:
         f"posterior. {ALONE} A perfect subject has no single estimate alone.",
         "DDoR is the share of choices expected to go to the better lottery. "
         + noise_meaning(settings),
+        SHRUNK,
     )
     return Table("subjects", "Each subject's estimates", frame, columns, notes, "subject")

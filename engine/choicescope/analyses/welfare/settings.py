@@ -61,6 +61,12 @@ class WelfareSettings(ModelSettings):
         super().__post_init__()
         object.__setattr__(self, "alphas", tuple(sorted(set(self.alphas))))
 
+    @classmethod
+    def taken_from(cls, other: object) -> "WelfareSettings":
+        """With the settings that another analysis shares with this one, and no intervals."""
+        names = {item.name for item in fields(cls)} & vars(other).keys()
+        return cls(**{name: getattr(other, name) for name in names}, bootstrap=0)
+
     def rule(self, alphas: ArrayLike | None = None) -> CostRule:
         levels = self.alphas if alphas is None else alphas
         return CostRule(levels, self.actual, self.unbounded, self.step)
