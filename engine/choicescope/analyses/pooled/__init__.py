@@ -84,7 +84,10 @@ ANALYSIS = Analysis(
         "pooled": Example(
             lambda: with_treatment(200, Job()),
             PooledSettings(
-                covariates="treatment, age", models="eut, rdu prelec1", noise="contextual"
+                covariates="treatment, age",
+                models="eut, rdu",
+                weighting="prelec1",
+                noise="contextual",
             ),
         )
     },

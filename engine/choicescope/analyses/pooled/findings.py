@@ -117,7 +117,7 @@ def doubts(
         if (status := fitted.fit.status) != "ok":
             outcome = (
                 "Its values have no errors or tests. Fix that parameter (fix), widen its range, or "
-                "use another model."
+                f"use {'fewer covariates on it' if fitted.has_covariates else 'another model'}."
                 if fitted.shown
                 else "No estimate is shown. Try fewer covariates or a simpler model."
             )

@@ -11,7 +11,7 @@ from choicescope.settings import Settings, setting
 MOST_MODELS = 8
 SCALES = {"logs": "Logs, such as ln μ", "levels": "Levels, such as μ"}
 INFERENCE = {"corrected": "Corrected for few clusters", "stata": "As Stata: z and χ²"}
-_WEIGHTING = next(item for item in fields(ModelSettings) if item.name == "weighting")
+_SHARED = {item.name: item.metadata for item in fields(ModelSettings)}
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,7 @@ class _Own(Settings):
     models: str = setting(
         "",
         "Models side by side",
-        "Such as “eut, rdu, rdu tk contextual”, which is three. What their words leave out is as "
-        "set below.",
+        "Commas part them: eut, rdu, rdu tk contextual. What the words leave out is as set below.",
     )
     tests: str = setting(
         "",
@@ -61,10 +60,19 @@ class _Own(Settings):
 
 @dataclass(frozen=True)
 class PooledSettings(ModelSettings, _Own):
+    model: str = field(
+        default=ModelSettings.model,
+        metadata={**_SHARED["model"], "label": "Model, unless named above"},
+    )
     # Always on show, since a model named under `models` takes it whatever `model` is.
     weighting: str = field(
         default=ModelSettings.weighting,
-        metadata={**_WEIGHTING.metadata, "when": None, "help": "For RDU and CPT only."},
+        metadata={
+            **_SHARED["weighting"],
+            "when": None,
+            "label": "Default weighting of RDU and CPT",
+            "help": "Of probabilities. EUT has none.",
+        },
     )
 
     def __post_init__(self) -> None:
