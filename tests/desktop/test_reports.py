@@ -5,6 +5,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from choicescope.reporting import report
+from choicescope.reporting.files import folder_name
 from choicescope_desktop.exporting.figure import FigureDialog
 from choicescope_desktop.exporting.report import ReportDialog
 
@@ -64,6 +65,17 @@ def test_a_report_is_written_off_the_ui_thread(app, tmp_path, monkeypatch):
     save(app, dialog.save, tmp_path / "toy")
     assert (tmp_path / "toy.pdf").read_bytes().startswith(b"%PDF")
     assert len(threads) == 1 and threads[0] is not threading.main_thread()
+
+
+def test_a_reports_proposed_name_is_not_the_exported_folders(app, tmp_path):
+    folder = tmp_path / folder_name(app.item.full_name)
+    folder.mkdir()
+    app.controller.folder = str(tmp_path)
+    app.menus.report.trigger()
+    app.shown(ReportDialog).save.click()
+    app.shown(QFileDialog).accept()
+    app.settle()
+    assert (tmp_path / f"{folder.name}-report.pdf").is_file()
 
 
 def test_a_projects_report_tells_of_what_is_mistyped_or_not_run(app, tmp_path):

@@ -117,9 +117,8 @@ class ReportDialog(QDialog):
             name = report.title
         suffix, job = self.format.currentData(), Job()
         kinds = {f"{FORMATS[suffix]} (*.{suffix})": suffix}
-        ask_place(
-            self, controller, "report", folder_name(name), kinds, self._writer(report, job), job
-        )
+        name = f"{folder_name(name)}-report"  # the name alone is that of Export's folder
+        ask_place(self, controller, "report", name, kinds, self._writer(report, job), job)
 
     def _writer(self, report: Report, job: Job) -> Callable[[Path], None]:
         grey, paper, rows = self.greyscale.isChecked(), self.paper.currentData(), self.rows.value()
