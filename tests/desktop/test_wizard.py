@@ -375,6 +375,23 @@ def test_a_point_on_a_line(start, tmp_path):
     assert_same(user.finish().data, read_data(expected))
 
 
+@pytest.mark.parametrize("name", ["question", "Round no", "task_id"])
+def test_a_design_sorted_otherwise_is_matched_by_its_numbers(start, tmp_path, name):
+    votes = write(tmp_path, "id,vote1,vote2,vote3\n1,4,5,6\n2,7,8,9\n")
+    user = start(votes, write(tmp_path, f"{name},cap\n3,30\n1,10\n2,20\n", "design.csv"))
+    user.task("line")
+    user.columns(low="0", high="cap", choice="vote#")
+    rows = user.finish().data.to_frame()
+    assert dict(zip(rows.choice, rows.high, strict=True)) == {
+        4: 10,
+        5: 20,
+        6: 30,
+        7: 10,
+        8: 20,
+        9: 30,
+    }
+
+
 def test_ranked_options_with_a_row_each(start, tmp_path):
     user = start(write(tmp_path, "id,option,rank,chosen\n1,low,1,no\n1,high,2,yes\n"))
     user.task("pick")

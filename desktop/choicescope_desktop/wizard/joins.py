@@ -1,5 +1,6 @@
 """Another table, and how its rows match the choices: a file, a known design or a typed one."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
@@ -28,6 +29,11 @@ MATCHES = {
     "order": "by their order: first with first, and so on",
     "all": "all of them go with each answer",
 }
+COUNTERS = re.compile(
+    r"^(problem|menu|budget|pair|question|item|round|period|trial|task|decision|row|number)"
+    r"[\W_]*(id|no|nr|num|number)?$",
+    re.IGNORECASE,
+)
 
 
 class Sheet(QTableWidget):
@@ -75,6 +81,13 @@ class Sheet(QTableWidget):
         ]
         used = [at for at in range(self.columnCount()) if any(row[at] for row in rows[1:])]
         return tuple(tuple(row[at] for at in used) for row in rows if any(row[at] for at in used))
+
+
+def _counter(design: SourceTable) -> str:
+    """The column that numbers a design's rows, which may be sorted otherwise; else their order."""
+    numbers = {str(row + 1) for row in range(len(design))}
+    named = (name for name in design.names if COUNTERS.search(name))
+    return next((name for name in named if set(design[name].texts) == numbers), ORDER)
 
 
 class JoinCard(Questions):
@@ -166,6 +179,8 @@ class JoinCard(Questions):
         if lists:
             return "all", "", ""
         numbering = next((other[x].name for x in ("problem", "menu", "id") if x in other), ORDER)
+        if numbering == ORDER and into not in ("", "subject column"):
+            numbering = _counter(other)
         if key and (into == "subject column" or (self.file and numbering == ORDER)):
             return "order", "", ""
         named = guess_column(first.names, "problem") or guess_column(first.names, "menu")
