@@ -22,8 +22,7 @@ from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import Model
 from choicescope.preferences.noise import SURE
 
-# The mixture's normals are wider than what they stand for, which keeps weights in the tails small.
-GUESS_WIDTH, GUESS_SHARE = 1.3, 3 / 4
+GUESS_SHARE = 3 / 4  # of the points; the rest come from the population
 BITS = 30
 DRAWS_AT_ONCE = 32
 
@@ -139,11 +138,14 @@ def scatter(
     """About `count` points for the batch, in that population. Each `key` gives fresh ones."""
     mean, factor = normal_of(description)
     choosers, size = batch.means.shape
-    widths, shares = np.transpose(shape.cover)
-    means = np.vstack([batch.means, *[mean] * len(widths)])
-    guesses = GUESS_WIDTH * np.linalg.cholesky(batch.covariances)
-    factors = np.vstack([guesses, np.multiply.outer(widths, factor)])
-    shares = np.append(np.full(choosers, GUESS_SHARE / choosers), (1 - GUESS_SHARE) * shares)
+    (widths, shares), (own_widths, own_shares) = map(
+        np.transpose, (shape.cover, shape.subject_cover)
+    )
+    means = np.vstack([*[batch.means] * len(own_widths), *[mean] * len(widths)])
+    guesses = np.multiply.outer(own_widths, np.linalg.cholesky(batch.covariances))
+    factors = np.vstack([*guesses, np.multiply.outer(widths, factor)])
+    own_shares = own_shares.repeat(choosers) * GUESS_SHARE / choosers
+    shares = np.append(own_shares, (1 - GUESS_SHARE) * shares)
     sizes = np.ceil(count * shares).astype(int)
     normals = even_normals(int(sizes.sum()), size, batch.random(job, key))
     parts = zip(means, factors, np.split(normals, np.cumsum(sizes)[:-1]), strict=True)

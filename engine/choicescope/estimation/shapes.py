@@ -18,14 +18,16 @@ from choicescope.arrays import Floats, Ints
 class Shape:
     label: str
     degrees: float  # of freedom
-    # Normals that together cover the population: each one's width, and its share of the points.
+    # Normals that together cover the population, and one subject's posterior: each one's width,
+    # and its share of the points. Extra width keeps weights in the tails small.
     cover: tuple[tuple[float, float], ...]
+    subject_cover: tuple[tuple[float, float], ...]
 
     def log_density(self, closeness: Floats, size: int) -> Floats:
         """Of `size` traits, up to a constant that depends on the covariance."""
         if self.degrees == np.inf:
             return closeness
-        return -(self.degrees + size) / 2 * np.log1p(closeness * (-2 / (self.degrees - 2)))
+        return -(self.degrees + size) / 2 * np.log(self.degrees / 2 - 1 - closeness)
 
     def slopes(self, closeness: Floats, size: int) -> tuple[Floats | float, Floats | float]:
         """The density's first and second derivatives by closeness, as shares of the density."""
@@ -40,9 +42,11 @@ class Shape:
         return t(self.degrees, mean, sd * np.sqrt(1 - 2 / self.degrees))
 
 
-NORMAL = Shape("normal", np.inf, ((1.2, 3 / 4), (2.2, 1 / 4)))
+NORMAL = Shape("normal", np.inf, ((1.2, 3 / 4), (2.2, 1 / 4)), ((1.3, 1),))
 # Four degrees of freedom, the usual choice for robustness: samples say too little to estimate them.
-STUDENT = Shape("Student's t", 4, ((0.9, 3 / 8), (2.0, 3 / 8), (5.0, 1 / 4)))
+STUDENT = Shape(
+    "Student's t", 4, ((0.9, 3 / 8), (2.0, 3 / 8), (5.0, 1 / 4)), ((1.1, 0.7), (2.2, 0.3))
+)
 SHAPES = {"normal": NORMAL, "t": STUDENT}
 
 

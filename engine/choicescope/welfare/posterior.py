@@ -120,7 +120,7 @@ def weigh(cloud: Cloud, draws: Floats, draw_weights: Floats, job: Job) -> Floats
     More points get more of the draws, so that doubling the points tests those too.
     """
     size = cloud.traits.shape[1]
-    count = max(32, size * len(draws) >> 14)
+    count = max(32, int(len(draws) * np.sqrt(size / MOST_POINTS)))
     places = (np.arange(count) + cloud.batch.random(job, "draws", size).random()) / count
     chosen = np.searchsorted(np.cumsum(draw_weights)[:-1], places)
     chosen, times = np.unique(chosen, return_counts=True)

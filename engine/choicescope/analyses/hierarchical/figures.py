@@ -64,8 +64,9 @@ def population(found: Hierarchy, settings: HierarchicalSettings) -> Figure:
     for place, trait in enumerate(found.population.traits):
         pooled = found.posteriors["traits"].quantiles[:-1, place].ravel()
         pooled = pooled[~np.isnan(pooled)]
+        most = np.quantile(pooled, [0.005, 0.995])  # the rest would crush the picture
         label = f"Fitted {shape.label}" * (not place)
-        curve = bell(shape, found.population.description, place, pooled, label)
+        curve = bell(shape, found.population.description, place, most, label)
         heights, edges = np.histogram(pooled, 36, (curve.x[0], curve.x[-1]), density=True)
         bars = Bars(edges, heights, label="Subjects" * (not place), colour=5)
         panels.append(Panel(trait.label, trait_axis(trait, edges), Axis("Density"), (bars, curve)))
@@ -80,7 +81,7 @@ def population(found: Hierarchy, settings: HierarchicalSettings) -> Figure:
 def bell(shape: Shape, description: Floats, place: int, reaching: Floats, label: str) -> Line:
     """The population's density of one trait, over a range that includes those values."""
     means, factor = normal_of(description)
-    mean, sd = means[place], np.linalg.norm(factor[place])
+    mean, sd = means[place], float(np.linalg.norm(factor[place]))
     x = np.linspace(min(mean - 3.3 * sd, reaching.min()), max(mean + 3.3 * sd, reaching.max()), 200)
     return Line(x, shape.of_one_trait(mean, sd).pdf(x), label=label, colour=INK, width=1.5)
 
