@@ -27,7 +27,7 @@ class Shape:
         """Of `size` traits, up to a constant that depends on the covariance."""
         if self.degrees == np.inf:
             return closeness
-        return -(self.degrees + size) / 2 * np.log(self.degrees / 2 - 1 - closeness)
+        return np.asarray(-(self.degrees + size) / 2 * np.log(self.degrees / 2 - 1 - closeness))
 
     def slopes(self, closeness: Floats, size: int) -> tuple[Floats | float, Floats | float]:
         """The density's first and second derivatives by closeness, as shares of the density."""
