@@ -13,7 +13,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial as of
@@ -52,6 +51,7 @@ def lotteries(command, script, **changes):
 
 
 USUAL, OWN = of(shapes.danish, 218), of(shapes.own_pairs, 218)
+RDU = of(shapes.danish, 218, model="rdu")
 CASES = [
     *lotteries("welfare", plain.welfare),
     Case("welfare", "5,000 × 20", of(shapes.danish, 5000, 20), plain.welfare),
@@ -73,7 +73,8 @@ CASES = [
         for count in (20, 218, 2180)
     ),
     *lotteries("hierarchical", plain.hierarchical),
-    Case("hierarchical", "218 × 60", USUAL, plain.hierarchical, {"model": "rdu"}),
+    Case("hierarchical", "218 × 60", RDU, plain.hierarchical, {"model": "rdu"}),
+    Case("hierarchical", "218 × 60 who are all EUT", USUAL, plain.hierarchical, {"model": "rdu"}),
     Case("hierarchical", "218, own pairs", OWN),
     Case("plan", "its defaults"),
     Case("plan-orum", "its defaults"),
@@ -93,17 +94,27 @@ CASES = [
 ]
 
 
+# A child's peak memory starts from its parent's size, so a small process stands between.
+WATCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def process(*arguments):
     """Seconds, peak megabytes and what it printed."""
-    started, environment = time.perf_counter(), {"QT_QPA_PLATFORM": "offscreen", **os.environ}
-    child = subprocess.Popen(
-        list(map(str, arguments)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=environment
-    )
-    printed = child.stdout.read().decode()
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, printed
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return time.perf_counter() - started, megabytes, printed
+    command = [sys.executable, "-c", WATCHER, *map(str, arguments)]
+    environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    assert done.returncode == 0, done.stderr
+    seconds, peak = map(float, done.stdout.split()[-2:])
+    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), done.stdout
+
+
+def times_as_fast(ratio):
+    return f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.1f}"
 
 
 def measure(case, folder):
@@ -123,7 +134,9 @@ def measure(case, folder):
     ]
     library, window = (json.loads(re.search("{.*}", run[2])[0]) for run in runs[::2])
     times = (library["seconds"], runs[1][0], window["seconds"])
-    cells = [f"{took:.2f}" + (f" ({script / took:,.0f}×)" if script else "") for took in times]
+    cells = [
+        f"{took:.2f}" + (f" ({times_as_fast(script / took)}×)" if script else "") for took in times
+    ]
     stall, memory = 1000 * window["stall"], max(run[1] for run in runs)
     return [case.name, f"{script:,.1f}" if script else "", *cells, f"{stall:.0f}", f"{memory:.0f}"]
 

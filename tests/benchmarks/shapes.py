@@ -16,8 +16,8 @@ def with_traits(frame):
     return frame.assign(treatment=np.where(place % 2, "treated", "control"), age=age[place])
 
 
-def danish(subjects, pairs=60):
-    settings = cs.SimulationSettings(subjects=subjects, pairs=pairs)
+def danish(subjects, pairs=60, model="eut"):
+    settings = cs.SimulationSettings(subjects=subjects, pairs=pairs, model=model)
     return with_traits(cs.simulate_lotteries(settings, cs.Job(5)).table("choices"))
 
 

@@ -99,7 +99,7 @@ class _Own(Settings):
         within=(0, 1_000_000),
     )
     replications: int = setting(
-        80,
+        60,
         "Simulated studies",
         "For each point of a curve. Four times as many halve the error.",
         within=(2, 10_000),
