@@ -31,7 +31,7 @@ def assert_analysed_alike(sample, treated, choices):
     study = run_steps(sample, axiom_of(sample.domain.name), Plan(True, 39), job)
     tests = real.table("tests")
     first = tests.groupby("model")["p_value"].first()
-    own = dict(zip(studies.MODELS, studies.verdicts(study), strict=True))
+    own = dict(zip(studies.MODELS, study.deciding, strict=True))
     assert {model: test.p_value for model, test in own.items() if test} == {
         model: first[model] for model in studies.MODELS if model in first
     }
@@ -97,7 +97,7 @@ def test_only_a_doubtful_test_gets_more_draws(monkeypatch):
     monkeypatch.setattr(studies, "_again", lambda *given: asked.append(given[2]) or sure)
     sample, sure = drawn(QUICK, 10)[0], studies.Verdict(1, 0.005)
     first = [studies.Verdict(1, p) for p in (1 / 40, 6 / 40, 7 / 40)]
-    monkeypatch.setattr(studies, "verdicts", lambda _: first)
+    monkeypatch.setattr(studies.Study, "deciding", first)
     found = studies.judge_models(sample, 0.05, cs.Job())[1]
     assert [found[model] for model in studies.MODELS] == [True, True, False] and asked == [199]
 

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from choicescope.analyses.declaration import Analysis
+    from choicescope.data.dataset import DataSet
+
+LONGEST_LIST = 30  # rows
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,7 @@ class Entry:
     examples: Mapping[str, str] = field(default_factory=dict)  # each one's name and title
     also: tuple[str, ...] = ()  # other kinds that it takes, for which it is not offered first
     suits: Callable[[Any], bool] = lambda data: True  # whether to offer it for these very data
+    leads: Callable[[Any], bool] = lambda data: False  # whether to offer it before all others
     plans: bool = False  # it takes no data, and unlike a simulator it makes none
 
     @property
@@ -27,6 +31,14 @@ class Entry:
     def load(self) -> "Analysis":
         module = import_module(f"choicescope.analyses.{self.command.replace('-', '_')}")
         return cast("Analysis", module.ANALYSIS)
+
+
+def _one_task_each(data: "DataSet") -> bool:
+    """One choice or one price list a subject, from which nobody's own noise can be told."""
+    each, lists = len(data.subject) / len(data.subjects), getattr(data, "labels", {}).get("list")
+    if lists is None or each > LONGEST_LIST:
+        return each == 1
+    return bool(lists.iloc[0]) and lists.nunique() == 1
 
 
 ENTRIES = (
@@ -91,6 +103,7 @@ ENTRIES = (
         },
         also=("line", "discrete", "lotteries"),
         suits=lambda data: data.kind != "budgets" or data.goods == 2,
+        leads=_one_task_each,
     ),
     Entry(
         "consistency",

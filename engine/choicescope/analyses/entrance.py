@@ -16,6 +16,7 @@ from choicescope.results import Finding, Result
 from choicescope.settings import Settings
 
 Own = TypeVar("Own", bound=Settings, contravariant=True)
+Declared = TypeVar("Declared", bound=Settings)
 
 
 class Analyse(Protocol[Own]):
@@ -37,19 +38,24 @@ def analysis(
         def analyse(
             choices: DataSet | pd.DataFrame, settings: Own | None = None, job: Job | None = None
         ) -> Result:
-            if not isinstance(settings, declared | None):
-                given = type(settings).__name__
-                raise SettingsError(f"{work.__name__} takes {declared.__name__}, not {given}.")
+            settings = checked(settings, declared, work.__name__)
             data, job = _data(choices, command), copy(job or Job())  # cancelled with the caller's
             if publish := job.on_partial:
                 job.on_partial = lambda partial: publish(_with_sample(partial, data))
-            return _with_sample(work(data, settings or declared(), job), data)
+            return _with_sample(work(data, settings, job), data)
 
         update_wrapper(analyse, work, ("__module__", "__name__", "__qualname__", "__doc__"))
         del analyse.__wrapped__  # type: ignore[attr-defined]  # so that help() shows the defaults
         return analyse
 
     return decorate
+
+
+def checked(settings: Declared | None, declared: type[Declared], taker: str) -> Declared:
+    """The settings given, or else the defaults."""
+    if not isinstance(settings, declared | None):
+        raise SettingsError(f"{taker} takes {declared.__name__}, not {type(settings).__name__}.")
+    return settings or declared()
 
 
 def _data(choices: DataSet | pd.DataFrame, command: str) -> DataSet:

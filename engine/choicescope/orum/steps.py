@@ -86,6 +86,18 @@ class Study:
     def prices_vary(self) -> bool:
         return bool(np.ptp(np.log(self.sample.domain.slope)) > TIE)
 
+    @property
+    def deciding(self) -> list[Verdict | None]:
+        """The test on which each model's verdict rests."""
+        equal = self.equality.anderson_darling if self.equality else None
+        if "monotonicity" in self.properties:
+            equal = self.properties["monotonicity"].test
+        return [
+            self.axiom_test,
+            self.independence or equal,
+            self.goodness.cramer_von_mises if self.goodness else self.ratio,
+        ]
+
     @contextmanager
     def step(self, *names: str) -> Iterator[None]:
         try:

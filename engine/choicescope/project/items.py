@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from choicescope.data.dataset import DataSet
     from choicescope.results import Result
 
-POOLING = "orum"  # the analysis to start with where subjects cannot be fitted one by one
-LONGEST_LIST = 30  # rows
 LIBRARIES = ("numpy", "scipy", "pandas", "numba")
 
 
@@ -62,16 +60,7 @@ class DataItem:
 def entries_for(data: DataSet) -> list[Entry]:
     """The analyses that take these data, the one to start with first."""
     found = [entry for entry in ENTRIES if data.kind in entry.kinds and entry.suits(data)]
-    pooling = POOLING if _one_task_each(data) else ""
-    return sorted(found, key=lambda entry: (entry.command != pooling, entry.takes != data.kind))
-
-
-def _one_task_each(data: DataSet) -> bool:
-    """One choice or one price list a subject, from which nobody's own noise can be told."""
-    each, lists = len(data.subject) / len(data.subjects), getattr(data, "labels", {}).get("list")
-    if lists is None or each > LONGEST_LIST:
-        return each == 1
-    return bool(lists.iloc[0]) and lists.nunique() == 1
+    return sorted(found, key=lambda entry: (not entry.leads(data), entry.takes != data.kind))
 
 
 @dataclass(frozen=True)

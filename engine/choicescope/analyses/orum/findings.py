@@ -38,7 +38,7 @@ STEPS = {
 def verdicts(study: Study, settings: OrumSettings) -> list[Finding]:
     """Each model is a special case of the one before, and so falls with it."""
     words, fit = words_of(study), study.fit
-    tests = _tests(study)
+    tests = study.deciding
     decisive = 1 / (settings.draws + 1) <= settings.level
     own = [test.p_value <= settings.level if test and decisive else None for test in tests]
     if fit and fit.excluded:
@@ -81,18 +81,6 @@ def verdicts(study: Study, settings: OrumSettings) -> list[Finding]:
             Finding(f"{MODELS[at].capitalize()} ({meanings[at]}): {outcome}. {evidence}")
         )
     return findings
-
-
-def _tests(study: Study) -> list[Verdict | None]:
-    """The one on which each model's verdict rests."""
-    equal = study.equality.anderson_darling if study.equality else None
-    if "monotonicity" in study.properties:
-        equal = study.properties["monotonicity"].test
-    return [
-        study.axiom_test,
-        study.independence or equal,
-        study.goodness.cramer_von_mises if study.goodness else study.ratio,
-    ]
 
 
 def _stray(study: Study) -> str:
@@ -283,7 +271,7 @@ def _fit_doubts(study: Study, settings: OrumSettings) -> list[str]:
         texts.append(
             "All menus have one relative price, so α rests on the distribution's shape alone."
         )
-    wider = _tests(study)[:2]
+    wider = study.deciding[:2]
     rejected = _stray(study) or any(test and test.p_value <= settings.level for test in wider)
     if _trembles_matter(study) and rejected:
         texts.append("The two wider models allow no trembles, so trembles alone can reject them.")

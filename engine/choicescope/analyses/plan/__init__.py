@@ -7,6 +7,7 @@ from itertools import product
 import pandas as pd
 
 from choicescope.analyses.declaration import Analysis
+from choicescope.analyses.entrance import checked
 from choicescope.analyses.plan import findings, recovery
 from choicescope.analyses.plan.comparing import POOLED, power_frame
 from choicescope.analyses.plan.needed import needed_table
@@ -20,7 +21,7 @@ from choicescope.analyses.plan.pool import (
 )
 from choicescope.analyses.plan.pooled_test import contributions
 from choicescope.analyses.plan.power import power_figure, power_table
-from choicescope.analyses.plan.replicating import checked, in_two_rounds
+from choicescope.analyses.plan.replicating import in_two_rounds
 from choicescope.analyses.plan.settings import PlanSettings
 from choicescope.analyses.welfare_covariates.groups import MEASURES
 from choicescope.arrays import Floats
@@ -47,7 +48,7 @@ def plan_study(settings: PlanSettings | None = None, job: Job | None = None) -> 
 
     The result's tables are `needed`, `power`, `recovery`, `medians`, `statuses` and `pairs`.
     """
-    settings, job = checked(settings, PlanSettings), job or Job()
+    settings, job = checked(settings, PlanSettings, "This plan"), job or Job()
     study = lay_out(settings)
     every, few = tasks(study), min(settings.replications, FIRST_STUDIES)
     early = FIRST_SUBJECTS if settings.parameters == 1 else study.block

@@ -4,20 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from choicescope.errors import SettingsError
 from choicescope.jobs import Job
 from choicescope.results import Result
-from choicescope.settings import Settings
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
-Own = TypeVar("Own", bound=Settings)
-
-
-def checked(settings: Own | None, declared: type[Own]) -> Own:
-    if not isinstance(settings, declared | None):
-        raise SettingsError(f"This plan takes {declared.__name__}, not {type(settings).__name__}.")
-    return settings or declared()
 
 
 @dataclass

@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from choicescope.analyses.declaration import Analysis
+from choicescope.analyses.entrance import checked
 from choicescope.analyses.plan.needed import needed_table
 from choicescope.analyses.plan.power import power_figure, power_table
-from choicescope.analyses.plan.replicating import checked, in_two_rounds
+from choicescope.analyses.plan.replicating import in_two_rounds
 from choicescope.analyses.plan_orum import findings, summaries
 from choicescope.analyses.plan_orum.menus import Menus, lay_out
 from choicescope.analyses.plan_orum.settings import OrumPlanSettings
@@ -27,7 +28,7 @@ def plan_orum(settings: OrumPlanSettings | None = None, job: Job | None = None) 
 
     The result's tables are `needed`, `power`, `recovery` and `menus`.
     """
-    settings, job = checked(settings, OrumPlanSettings), job or Job()
+    settings, job = checked(settings, OrumPlanSettings, "This plan"), job or Job()
     menus = lay_out(settings, job)
     tasks = list(product(range(settings.replications), menus.designs, settings.subjects))
     result = partial(_result, menus, settings, job.seed)

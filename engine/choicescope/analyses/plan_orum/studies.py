@@ -67,7 +67,7 @@ def judge_models(sample: Sample[Any], level: float, job: Job) -> tuple[Study, Re
     impossible = False, bool(stray and stray.certain), bool(study.fit and study.fit.excluded)
     found: Rejections = {}
     for at, step in enumerate(("axiom_test", "equality", "goodness")):
-        test = verdicts(study)[at]
+        test = study.deciding[at]
         if test and not impossible[at] and 1.5 / (few + 1) < test.p_value < 3.2 * level:
             test = _again(study, at, many, task_job(job, "again"))
         found[MODELS[at]] = impossible[at] or (
@@ -75,18 +75,6 @@ def judge_models(sample: Sample[Any], level: float, job: Job) -> tuple[Study, Re
         )
     run = [outcome for outcome in found.values() if isinstance(outcome, bool)]
     return study, found | {ANY: any(run) if run else "no model can be tested"}
-
-
-def verdicts(study: Study) -> list[Verdict | None]:
-    """The test on which each model's verdict rests."""
-    equal = study.equality.anderson_darling if study.equality else None
-    if "monotonicity" in study.properties:
-        equal = study.properties["monotonicity"].test
-    return [
-        study.axiom_test,
-        equal,
-        study.goodness.cramer_von_mises if study.goodness else study.ratio,
-    ]
 
 
 def _again(study: Study, model: int, draws: int, job: Job) -> Verdict | None:
@@ -98,7 +86,7 @@ def _again(study: Study, model: int, draws: int, job: Job) -> Verdict | None:
         return ratio_test(study.fit, draws, job)
     if study.equality and (study.closest_alpha is not None or not study.sample.domain.curved):
         return equality_test(study.sample, study.alpha, draws, job).anderson_darling
-    return verdicts(run_steps(study.sample, study.axiom, Plan(True, draws), job))[model]
+    return run_steps(study.sample, study.axiom, Plan(True, draws), job).deciding[model]
 
 
 def fit_or_reason(sample: Sample[Any], job: Job) -> Fit | str:

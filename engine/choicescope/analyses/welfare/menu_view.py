@@ -44,7 +44,7 @@ def _menus(choices: MenuChoices, result: Result, place: int) -> list[Menu]:
     values = np.vstack(
         [
             model.certainty_equivalents(battery, point).T[:1],
-            rule.chances(model.log_odds(battery, point)[0]).T,
+            rule.chances(model.odds(battery, point)).T,
         ]
     )
     found = []
