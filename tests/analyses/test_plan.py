@@ -200,7 +200,7 @@ def test_the_range_of_subjects_covers_the_truth_on_a_noisy_curve(subjects):
 )
 def test_no_more_is_said_than_a_curve_shows(given, words, needed):
     assert curve(*given).needs("people").startswith(words)
-    row = needed_table(curve(*given).rows, QUICK, "Subjects", "choice").frame.iloc[0]
+    row = needed_table(curve(*given).rows, {}, QUICK, "Subjects", "choice").frame.iloc[0]
     assert str(row["subjects"]) == str(needed)
     assert ("size is 12" in row["note"]) == ("but" in words)
 

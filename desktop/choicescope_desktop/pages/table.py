@@ -45,13 +45,15 @@ LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
 RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
 
-def sorted_rows(values: "pd.Series[Any]", descending: bool) -> Ints:
+def sorted_rows(
+    values: "pd.Series[Any]", descending: bool, show: Callable[[Any], str] = str
+) -> Ints:
     """Numbers by size and text in natural order, 2 before 10. Empty cells come last."""
     if pd.api.types.is_numeric_dtype(values):
         keys = values.to_numpy(dtype=float, na_value=np.nan)
     else:
         codes, distinct = pd.factorize(values)
-        natural = [natural_order(str(text)) for text in distinct]
+        natural = [natural_order(show(text)) for text in distinct]
         order = sorted(range(len(natural)), key=natural.__getitem__)
         keys = np.append(np.argsort(order), np.nan)[codes]
     return np.argsort(-keys if descending else keys, kind="stable")
@@ -83,7 +85,7 @@ class TableModel(QAbstractTableModel):
         place, descending = self._sorting
         frame = self.table.frame
         if 0 <= place < frame.shape[1]:
-            self.rows = sorted_rows(frame.iloc[:, place], descending)
+            self.rows = sorted_rows(frame.iloc[:, place], descending, self.columns[place].show)
         else:
             self.rows = np.arange(len(frame))
 

@@ -9,6 +9,7 @@ from choicescope.analyses.paragraph import Paragraph, exact
 from choicescope.analyses.references import APESTEGUIA_BALLESTER_2024
 from choicescope.data.budgets import BudgetChoices
 from choicescope.jobs import Job
+from choicescope.orum.application import SYMBOLS
 from choicescope.results import Column, Finding, Result, Table
 from choicescope.results.methods import Methods
 from choicescope.settings import Settings, setting
@@ -87,7 +88,7 @@ def simulate_budgets(
     settings, job = settings or BudgetSimulationSettings(), job or Job()
     choices = draw_budgets(settings, job)
     truth = pd.DataFrame(settings.truth().items(), columns=["parameter", "value"])
-    columns = {"parameter": Column("Parameter"), "value": Column("Value")}
+    columns = {"parameter": Column("Parameter", words=SYMBOLS), "value": Column("Value")}
     return Result(
         title="Simulated budget choices",
         settings=settings,

@@ -97,7 +97,8 @@ def simulate_menus(
         *["second_share", "second_tau"] * bool(settings.second_share),
     ]
     truth = pd.DataFrame({"parameter": names, "value": [getattr(settings, x) for x in names]})
-    columns = {"parameter": Column("Parameter"), "value": Column("Value")}
+    labels = {item.name: item.label for item in settings.declared() if item.name in names}
+    columns = {"parameter": Column("Parameter", words=labels), "value": Column("Value")}
     return Result(
         title=choices.name,
         settings=settings,

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from choicescope.orum.axioms import Axiom
 from choicescope.orum.domains import Domain
 
+SYMBOLS = {"tau": "τ", "sigma": "σ", "alpha": "α", "tremble": "share of trembles", "weight": "w"}
+
 
 @dataclass(frozen=True)
 class Words:

@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,7 @@ def render(tables: Sequence[Table]) -> bytes:
         lines = [
             (name, table.title),
             *((column, table.column(column).heading) for column in table.frame.columns),
+            *_bare_names(table),
             *(("Note", note) for note in table.notes),
         ]
         for at, (key, text) in enumerate(lines):
@@ -50,6 +51,14 @@ def render(tables: Sequence[Table]) -> bytes:
         row += len(lines) + 1
     book.close()
     return file.getvalue()
+
+
+def _bare_names(table: Table) -> Iterator[tuple[str, str]]:
+    """A key to the names in the cells, since the notes use the printed words."""
+    for name, values in table.frame.items():
+        if words := table.column(str(name)).words:
+            named = (cell for cell in values.unique() if cell in words and cell.isidentifier())
+            yield from ((f"{name} = {cell}", words[cell]) for cell in named if words[cell] != cell)
 
 
 def _fill(book: Any, sheet: Any, table: Table) -> None:

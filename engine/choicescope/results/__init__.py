@@ -31,13 +31,18 @@ class Finding:
 @dataclass(frozen=True)
 class Column:
     """A column of estimates may name the columns of their standard errors and p-values. For
-    print, those are then set as journals set them: beneath the estimate, and as stars."""
+    print, those are then set as journals set them: beneath the estimate, and as stars.
+
+    `words` says how the bare names in its cells are shown and printed: {"tau": "τ"}. The frame
+    and the files of data keep the names.
+    """
 
     label: str
     unit: str = ""
     digits: int = 3  # significant digits on screen; files keep them all
     error: str = ""
     p_value: str = ""
+    words: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     @property
     def heading(self) -> str:
@@ -51,7 +56,7 @@ class Column:
             return "yes" if value else "no"
         if isinstance(value, float | np.floating):
             return number(float(value), self.digits)
-        return str(value)
+        return self.words.get(str(value), str(value))
 
 
 @dataclass(frozen=True, eq=False)

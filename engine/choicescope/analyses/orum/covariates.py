@@ -97,7 +97,7 @@ def covariate_page(study: Study, wanted: Wanted, job: Job) -> tuple[Page, dict[s
     page = Page(
         findings=tuple(findings), figures=_figures(found), tables=(_table(found, len(people)),)
     )
-    return page, {f"wald_{name}": test for name, test in tests.items() if test}
+    return page, {name: test for name, test in tests.items() if test}
 
 
 def _complete_fit(study: Study, wanted: Wanted, doubts: list[str], job: Job) -> Fit:
@@ -177,12 +177,13 @@ def _table(found: Regression, subjects: int) -> Table:
     )
     labels = ("Parameter", "Term", "Estimate", "Standard error", "95% from", "95% to", "p-value")
     columns = {name: Column(label) for name, label in zip(frame.columns, labels, strict=True)}
+    columns["parameter"] = Column("Parameter", words=TITLES | {"tremble": "trembles"})
     columns["estimate"] = Column("Estimate", error="se", p_value="p_value")
     notes = (
         f"{counted(subjects, 'subject')}, and a log-likelihood of {found.loglik:,.2f}. Errors are "
         f"robust, with {counted(found.clusters, 'cluster')}. A category is set against its base.",
-        "A constant is the parameter where every term is 0. Other terms of tremble act on its "
-        "log-odds. A row is empty where the data do not fix it.",
+        "A constant is the parameter where every term is 0. Other terms of trembles act on "
+        "their log-odds. A row is empty where the data do not fix it.",
     )
     return Table("covariates", "Coefficients of covariates", frame, columns, notes)
 

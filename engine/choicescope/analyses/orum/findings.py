@@ -264,8 +264,7 @@ def _fit_doubts(study: Study, settings: OrumSettings) -> list[str]:
     if isinstance(study.sample.domain, Discrete) and fit.values[3] > MANY_TREMBLES:
         texts.append(
             f"The fit takes {fit.values[3]:.0%} of choices for random, so τ and σ "
-            "describe only the "
-            "rest. Heavy tails look the same. The estimates paper_ml have no trembles."
+            "describe only the rest. Heavy tails look the same. Plain ML has no trembles."
         )
     if curved and not study.prices_vary:
         texts.append(

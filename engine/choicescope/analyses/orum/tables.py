@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from choicescope.analyses.orum.words import SWAYED, words_of
+from choicescope.analyses.orum.words import METHODS, SWAYED, symbol, words_of
 from choicescope.arrays import Floats, Ints
 from choicescope.orum.crossings import Crossings
 from choicescope.orum.domains import Discrete, Interval
@@ -16,6 +16,14 @@ from choicescope.wording import counted
 
 TWENTIETHS = np.arange(1, 21) / 20
 IMPLIED = ("quantile_d_warp", "quantile_alpha", "regularity", "centrality")  # by acyclicity
+TESTS = {
+    "budget_independence": "Independence of the budget",
+    "anderson_darling": "Anderson-Darling",
+    "dts": "DTS",
+    "cramer_von_mises": "Cramér-von Mises",
+    "kolmogorov_smirnov": "Kolmogorov-Smirnov",
+    "likelihood_ratio": "Likelihood ratio",
+}
 
 
 def cycle_text(cycle: Ints, names: tuple[str, ...]) -> str:
@@ -50,7 +58,9 @@ def quantile_table(study: Study, every: bool) -> Table:
     columns = {
         "quantile": Column("Quantile", digits=4 if every else 2),
         "rationalizable": Column("Rationalizable"),
-        "cycle": Column("Cycle"),
+        "cycle": Column(
+            "Cycle", words={x: x.replace(" -> ", " → ") for x in frame["cycle"].unique()}
+        ),
         "severity": Column(words_of(study).severity),
     }
     name, which = ("all_quantiles", "every quantile") if every else ("quantiles", "20 quantiles")
@@ -60,12 +70,9 @@ def quantile_table(study: Study, every: bool) -> Table:
 def tests_table(study: Study, draws: int, of_covariates: Mapping[str, Verdict]) -> Table:
     equality, goodness = study.equality, study.goodness
     own = {key: found.test for key, found in study.properties.items()}
+    axiom = f"quantile_{study.axiom.name.lower().replace('-', '_')}"
     tests = (
-        (
-            f"quantile_{study.axiom.name.lower().replace('-', '_')}",
-            "nonparametric",
-            study.axiom_test,
-        ),
+        (axiom, "nonparametric", study.axiom_test),
         *((key, "nonparametric", own.get(key)) for key in IMPLIED),
         ("monotonicity", "semi-nonparametric", own.get("monotonicity")),
         ("budget_independence", "semi-nonparametric", study.independence),
@@ -75,14 +82,17 @@ def tests_table(study: Study, draws: int, of_covariates: Mapping[str, Verdict]) 
         ("kolmogorov_smirnov", "parametric", goodness and goodness.kolmogorov_smirnov),
         ("likelihood_ratio", "parametric", study.ratio),
         ("d_cla", "parametric", own.get("d_cla")),
-        *((name, "covariates", test) for name, test in of_covariates.items()),
+        *((f"wald_{name}", "covariates", test) for name, test in of_covariates.items()),
     )
     frame = pd.DataFrame(
         [(name, test.statistic, test.p_value, model) for name, model, test in tests if test],
         columns=["test", "statistic", "p_value", "model"],
     )
+    words = TESTS | {key: found.name for key, found in study.properties.items()}
+    words |= {axiom: f"Quantile {study.axiom.name}"}
+    words |= {f"wald_{name}": f"Wald: {name}" for name in of_covariates}
     columns = {
-        "test": Column("Test"),
+        "test": Column("Test", words=words),
         "statistic": Column("Statistic"),
         "p_value": Column("p-value"),
         "model": Column("Model"),
@@ -90,8 +100,8 @@ def tests_table(study: Study, draws: int, of_covariates: Mapping[str, Verdict]) 
     notes = [f"From {draws:,} draws. Each model's verdict rests on the first of its tests."]
     if study.ratio:
         notes.append(
-            f"likelihood_ratio is of ml, with {counted(study.ratio.freedom, 'degree')} of freedom. "
-            "d_cla is the same test without trembles."
+            f"The likelihood ratio is of the ML fit, with {counted(study.ratio.freedom, 'degree')} "
+            "of freedom. D-CLA is the same test without trembles."
         )
     elif study.fit and study.goodness:
         sample = study.fit.model.sample
@@ -99,7 +109,9 @@ def tests_table(study: Study, draws: int, of_covariates: Mapping[str, Verdict]) 
             (sample.position > 0)
             & (sample.position < 1 + (not isinstance(sample.domain, Interval)))
         )
-        notes.append(f"The tests of fit are of ml, where {interior:.0%} of choices are uncensored.")
+        notes.append(
+            f"The tests of fit are of the ML fit, where {interior:.0%} of choices are uncensored."
+        )
     if of_covariates or (study.independence and not study.independence.by_ranks):
         notes.append(
             "Tests of coefficients are Wald tests, whose p-values are from the F distribution."
@@ -111,37 +123,42 @@ def estimates_table(study: Study) -> Table:
     median = {} if study.median_alpha is None else {"alpha": (study.median_alpha, np.nan)}
     discrete = isinstance(study.sample.domain, Discrete)
     rounding = ", which allows for the rounding of choices" * (not discrete)
-    notes = [f"ml is the default: maximum likelihood with {study.plan.shape.name} types{rounding}."]
+    notes = [f"ML is the default: maximum likelihood with {study.plan.shape.name} types{rounding}."]
     if not study.fit:
         notes = [f"There is no fit by maximum likelihood: {study.skipped['fit']}."]
     methods = {"ml": study.fit.estimates if study.fit else {}, "paper_ml": median}
     if study.paper_fit:
         methods["paper_ml"] = study.paper_fit.estimates | median
         notes.append(
-            f"paper_ml {'has no trembles' if discrete else 'takes each choice as exact'}, and "
+            "Plain ML follows Apesteguia and Ballester (2024). It "
+            f"{'has no trembles' if discrete else 'takes each choice as exact'}, and "
             f"leaves out choices that no type makes ({study.paper_fit.excluded:,} here)."
         )
     for method, line in (("cla", study.line), ("paper_cla", study.paper_line)):
         if line and (study.fit or not discrete):
             methods[method] = {"tau": (line.tau, np.nan), "sigma": (line.sigma, np.nan)} | median
     if discrete and "cla" in methods:
-        notes.append("cla is the line through the cumulative shares that are neither 0 nor 1.")
+        notes.append("The CLA line runs through the cumulative shares that are neither 0 nor 1.")
     elif "cla" in methods and study.line:
-        notes.append("cla puts choice k of N at (k − ½) / N, and paper_cla fits pairs at k / N.")
+        notes.append(
+            "The CLA line puts choice k of N at (k − ½) / N. The pairwise one fits pairs at k / N."
+        )
         notes += [SWAYED] if study.line.swayed else []
     if median:
-        notes.append("The paper's methods and cla take α as known, at the median of Step 4.")
+        notes.append(
+            "Plain ML and the CLA lines take α as known, at its median over pairs of menus."
+        )
     if study.closest_alpha is not None:
         methods["closest"] = {"alpha": (study.closest_alpha, np.nan)}
-        notes.append("closest is the α at which menus' types differ least.")
+        notes.append("The closest α is that at which menus' types differ least.")
     if study.mixtures:
         methods["mixture"] = study.mixtures.best.estimates
-        notes.append("mixture has the number of components that BIC picks, in the order of τ.")
+        notes.append("The mixture has the number of components that BIC picks, in the order of τ.")
     rows = [(method, name, *own[name]) for method, own in methods.items() for name in own]
     frame = pd.DataFrame(rows, columns=["method", "parameter", "estimate", "se"])
     columns = {
-        "method": Column("Method"),
-        "parameter": Column("Parameter"),
+        "method": Column("Method", words=METHODS),
+        "parameter": Column("Parameter", words={name: symbol(name) for _, name, *_ in rows}),
         "estimate": Column("Estimate", error="se"),
         "se": Column("Standard error", digits=2),
     }

@@ -4,14 +4,21 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from choicescope.orum.application import Words
+from choicescope.orum.application import SYMBOLS, Words
 from choicescope.orum.applications import APPLICATIONS
 from choicescope.orum.sample import Sample
 from choicescope.orum.steps import Study
 from choicescope.wording import counted, number
 
 WORDS = {name: item.words for name, item in APPLICATIONS.items()}
-SYMBOLS = {"tau": "τ", "sigma": "σ", "alpha": "α", "tremble": "share of trembles", "weight": "w"}
+METHODS = {
+    "ml": "ML",
+    "paper_ml": "Plain ML",
+    "cla": "CLA line",
+    "paper_cla": "Pairwise CLA line",
+    "closest": "Closest α",
+    "mixture": "Mixture",
+}
 SWAYED = "A few extreme types decide the CLA line, so it says little of the others."
 
 

@@ -109,7 +109,7 @@ def _result(
         f"Each row has {replications:,} studies, and size is with no effect. Costs are compared by "
         "a two-sided Mann-Whitney test of all subjects, as in Welfare costs by covariate. Costs "
         "depend on which pairs are asked, so more choices need not always give more power."
-    ) + " The test of gamma is that of Pooled estimation, to first order." * bool(others.arms)
+    ) + " The test of γ is that of Pooled estimation, to first order." * bool(others.arms)
     tests = {test: f"Comparing {findings.COMPARED[test]}" for test in power["test"]}
     return Result(
         title="Plan for a lottery study (simulated)",
@@ -121,8 +121,8 @@ def _result(
             recovery.recovery_figure(recovered.frame, settings),
         ),
         tables=(
-            needed_table(power, settings, ARM, "choice"),
-            power_table(power, ARM, "choice", note),
+            needed_table(power, findings.COMPARED, settings, ARM, "choice"),
+            power_table(power, findings.COMPARED, ARM, "choice", note),
             recovered,
             recovery.median_table(control, settings, replications, job),
             statuses,

@@ -1,7 +1,7 @@
 """The sample that reaches the power wanted, read off a simulated curve."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -108,8 +108,10 @@ def needs_by_choices(
     )
 
 
-def needed_table(power: pd.DataFrame, settings: PowerSettings, subjects: str, task: str) -> Table:
-    """`subjects` and `task` head their columns."""
+def needed_table(
+    power: pd.DataFrame, tests: Mapping[str, str], settings: PowerSettings, subjects: str, task: str
+) -> Table:
+    """`tests` has the words for each. `subjects` and `task` head their columns."""
     records = []
     for curve in curves(power, settings):
         best, *_ = sizes = curve.needed()
@@ -128,6 +130,7 @@ def needed_table(power: pd.DataFrame, settings: PowerSettings, subjects: str, ta
         "needed",
         f"Subjects for {settings.target:.0%} power",
         frame.astype(dict.fromkeys(["subjects", "low", "high"], "Int64")),
-        {name: Column(label) for name, label in labels.items()},
+        {name: Column(label) for name, label in labels.items()}
+        | {"test": Column("Test", words=tests)},
         (note,),
     )

@@ -72,10 +72,12 @@ def mean_size(rows: pd.DataFrame) -> tuple[float, float]:
     return float(rows["size"].mean()), math.hypot(*rows["size_se"]) / len(rows)
 
 
-def power_table(power: pd.DataFrame, subjects: str, task: str, note: str) -> Table:
-    """`subjects` and `task` head their columns."""
+def power_table(
+    power: pd.DataFrame, tests: Mapping[str, str], subjects: str, task: str, note: str
+) -> Table:
+    """`tests` has the words for each. `subjects` and `task` head their columns."""
     columns = {
-        "test": Column("Test"),
+        "test": Column("Test", words=tests),
         "choices": Column(task.capitalize() + "s"),
         "subjects": Column(subjects),
         "power": Column("Power", digits=2),

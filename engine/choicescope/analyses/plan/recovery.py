@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from choicescope.analyses.cell_words import STATUS
 from choicescope.analyses.plan.power import ERROR_NOTE, MC_ERROR, root_mean_square, share
 from choicescope.analyses.plan.settings import PlanSettings
 from choicescope.arrays import Floats
@@ -39,6 +40,8 @@ def recovery_table(fits: Mapping[str, pd.DataFrame], settings: PlanSettings) -> 
         if name in rows
     )
     columns = {str(name): Column(str(name).capitalize()) for name in frame} | {
+        "quantity": Column("Quantity", words=quantities(settings)),
+        "estimator": Column("Estimator", words=ESTIMATORS),
         "median_error": Column("Median error"),
         "rmse": Column("RMSE"),
         "rmse_se": MC_ERROR,
@@ -82,7 +85,8 @@ def status_table(pool: pd.DataFrame) -> Table:
         columns=["choices", "status", "share", "share_se"],
     )
     columns = {str(name): Column(str(name).capitalize()) for name in frame}
-    return Table("statuses", "How fits would end", frame, columns | {"share_se": MC_ERROR})
+    columns |= {"status": STATUS, "share_se": MC_ERROR}
+    return Table("statuses", "How fits would end", frame, columns)
 
 
 def median_table(pool: pd.DataFrame, settings: PlanSettings, replications: int, job: Job) -> Table:
@@ -100,6 +104,7 @@ def median_table(pool: pd.DataFrame, settings: PlanSettings, replications: int, 
     names = ["quantity", "choices", "subjects", "truth", "typical", "low", "high"]
     columns = {name: Column(name.capitalize()) for name in names}
     columns |= {"low": Column("95% from"), "high": Column("95% to")}
+    columns["quantity"] = Column("Quantity", words=quantities(settings))
     note = (
         f"The median of one untreated arm's estimates, in {studies:,} simulated studies, beside "
         "the population's true median. More subjects narrow the range, but only more choices "

@@ -65,8 +65,8 @@ def _result(
         findings=(*map(Finding, said), *findings.doubts(menus, studies, settings)),
         figures=(*[figure] * bool(tests), *summaries.recovery_figures(recovery.frame, subjects)),
         tables=(
-            needed_table(power, settings, subjects, "menu"),
-            power_table(power, subjects, "menu", note),
+            needed_table(power, findings.TITLES, settings, subjects, "menu"),
+            power_table(power, findings.TITLES, subjects, "menu", note),
             recovery,
             summaries.menus_table(menus, settings),
         ),

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from choicescope.analyses import references as works
-from choicescope.analyses.orum.words import SYMBOLS, WORDS
+from choicescope.analyses.orum.words import WORDS
 from choicescope.analyses.paragraph import Paragraph, all_of, exact
 from choicescope.analyses.plan.needed import needs_by_choices
 from choicescope.analyses.plan.power import ERROR_WORDS, mean_size, percent
@@ -11,6 +11,7 @@ from choicescope.analyses.plan_orum.menus import Menus
 from choicescope.analyses.plan_orum.settings import OrumPlanSettings
 from choicescope.analyses.plan_orum.studies import ANY, MODELS, TREATMENT, draws_for
 from choicescope.analyses.plan_orum.summaries import failures
+from choicescope.orum.application import SYMBOLS
 from choicescope.results import Finding
 from choicescope.results.methods import Methods
 from choicescope.wording import counted, number

@@ -6,11 +6,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from choicescope.analyses.orum.words import SYMBOLS
 from choicescope.analyses.plan.power import ERROR_NOTE, MC_ERROR, root_mean_square, share
 from choicescope.analyses.plan_orum.menus import Menus
 from choicescope.analyses.plan_orum.settings import OrumPlanSettings
 from choicescope.analyses.plan_orum.studies import ANY, MODELS, TREATMENT
+from choicescope.orum.application import SYMBOLS
 from choicescope.results import Column, Table
 from choicescope.results.figures import Axis, Figure, Line, Mark, Panel, Points
 from choicescope.wording import counted
@@ -64,6 +64,7 @@ def recovery_table(studies: pd.DataFrame, truth: dict[str, float]) -> Table:
     measures = [name + end for name in ("rmse", "coverage", "fitted") for end in ("", "_se")]
     names = ["parameter", "choices", "subjects", "truth", "bias", *measures]
     columns = {x: MC_ERROR if x.endswith("_se") else Column(x.capitalize()) for x in names}
+    columns["parameter"] = Column("Parameter", words=SYMBOLS)
     note = (
         "Maximum likelihood in the studies that follow the model, untreated. RMSE is the root mean "
         "squared error. Coverage is the share of fits within 1.96 of their standard errors of the "
