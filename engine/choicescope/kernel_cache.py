@@ -53,6 +53,30 @@ def choose_processor() -> None:
     os.environ["NUMBA_CPU_FEATURES"] = ""  # only those that the class implies
 
 
+def _prepare_to_load(context: Any) -> None:
+    """All that machine code needs is numba's memory manager, unless it hashes text.
+
+    numba's cache also imports the whole compiler, and scipy.linalg with it, which takes a fifth of
+    a short command's time. The compiler does that for itself when there is something to compile.
+    """
+    from numba.core.runtime import rtsys
+
+    rtsys.initialize(context)
+
+
+def numbas_cache(function: Callable[..., Any]) -> Any:
+    """For where no kernels ship: what `cache=True` gives, but quicker to load the first kernel."""
+    from numba.core.caching import FunctionCache
+
+    class Cache(FunctionCache):  # type: ignore[misc]
+        def load_overload(self, signature: Any, context: Any) -> Any:
+            _prepare_to_load(context)
+            with self._guard_against_spurious_io_errors():
+                return self._load_overload(signature, context)
+
+    return Cache(function)
+
+
 class KernelCache:
     """What a numba dispatcher asks of its cache. It reads what shipped, then the user's folder."""
 
@@ -71,7 +95,7 @@ class KernelCache:
     def load_overload(self, signature: Any, context: Any) -> Any:
         from numba.core.compiler import CompileResult
 
-        context.refresh()
+        _prepare_to_load(context)
         name = self._file_name(signature, context.codegen())
         for folder in (self._shipped, self.cache_path):
             with suppress(OSError, EOFError, pickle.UnpicklingError):  # absent, or cut off

@@ -19,6 +19,8 @@ from choicescope.errors import ChoicescopeError
 def process() -> int:
     """`main`, as a whole process. Collecting garbage would take a fifth of a short run's time."""
     gc.set_threshold(200_000)
+    # A job holds BLAS to one thread. Left to itself, it would start one a core as it loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = main()
     gc.freeze()  # so that the collection at exit has nothing to look at
     return status
