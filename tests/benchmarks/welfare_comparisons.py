@@ -1,4 +1,4 @@
-"""Size, power and coverage of the comparisons: the figures in docs/welfare-comparisons.md.
+"""Size, power and coverage of the comparisons: the figures in docs/validation.md.
 
 python tests/benchmarks/welfare_comparisons.py covariates|models|overfit|band
 """

@@ -83,10 +83,10 @@ def test_every_analysis_kind_of_data_and_dialog_has_a_page_and_no_label_is_stale
 
 
 def test_f1_follows_what_is_on_screen(real, qtbot):
-    assert press_f1(qtbot, real.window).reader.name == "window.md"
+    assert press_f1(qtbot, real.window).reader.name == "projects.md"
     design = BudgetSimulationSettings(subjects=5)
     data = real.controller.add_data(read_data(simulate_budgets(design).table("choices")), False)
-    assert press_f1(qtbot, real.window).reader.name == "budget-data.md"
+    assert top_line(press_f1(qtbot, real.window)) == "Budgets"
     real.controller.add_analysis(CATALOGUE["orum"], data)
     real.settle()
     assert top_line(press_f1(qtbot, real.window)) == "Ordered random utility"
@@ -187,7 +187,7 @@ def test_only_a_click_on_a_web_link_leaves_the_manual(manual, monkeypatch, tmp_p
 
 def test_a_new_theme_or_width_keeps_the_place(manual, qtbot, qapp):
     def link_colour():
-        cursor = manual.reader.document().find("the import wizard")
+        cursor = manual.reader.document().find("Import your own data")
         return QTextCursor(cursor).charFormat().foreground().color().name()
 
     manual.go("tutorial-welfare.md#3-look-at-one-subject")

@@ -1,11 +1,11 @@
-"""The wizard, answered as each how-to page says, gives what that page's recipe gives."""
+"""The wizard, answered as each worked example says, gives what a written recipe gives."""
 
 import pandas as pd
 import pytest
 
 from choicescope import import_data
 from desktop.test_wizard import start  # noqa: F401
-from manual.blocks import PAGES, blocks
+from manual.blocks import PAGES, ROOT, blocks
 from raw_samples import assert_same
 
 
@@ -39,26 +39,31 @@ def switch_points(user):
     user.give(form.means, "the number of rows before", form.first, "the left")
 
 
-def write_files(page, folder):
-    shown = [block for block in blocks(PAGES[f"docs/import-{page}.md"]) if block.file]
-    for block in shown:
-        (folder / block.file).write_text(block.text, "utf-8")
-    return [folder / block.file for block in shown]
+def write_file(name, folder):
+    (block,) = [x for x in blocks(PAGES["docs/import-examples.md"]) if x.file == name]
+    (folder / name).write_text(block.text, "utf-8")
+    return folder / name
 
 
 @pytest.mark.parametrize(
-    ("page", "answer"),
-    [("ztree", ztree), ("otree", otree), ("surveys", survey), ("price-lists", switch_points)],
+    ("name", "recipe", "answer"),
+    [
+        ("260302_0900.xls", "ztree", ztree),
+        ("all_apps_wide.csv", "otree", otree),
+        ("survey.csv", "survey", survey),
+        ("holt-laury.csv", "switch", switch_points),
+    ],
 )
-def test_the_answers_come_to_the_recipe(page, answer, start, tmp_path):  # noqa: F811
-    file, recipe, *_ = write_files(page, tmp_path)
+def test_the_answers_come_to_the_recipe(name, recipe, answer, start, tmp_path):  # noqa: F811
+    file = write_file(name, tmp_path)
+    recipe = ROOT / "tests" / "manual" / "recipes" / f"{recipe}.recipe.json"
     user = start(file)
     answer(user)
     assert_same(user.finish().data, import_data(file, recipe))
 
 
 def test_one_of_several_gambles(start, tmp_path):  # noqa: F811
-    user = start(write_files("price-lists", tmp_path)[-1])
+    user = start(write_file("gambles.csv", tmp_path))
     user.task("pick")
     user.design("Eckel")
     user.columns()
@@ -67,7 +72,7 @@ def test_one_of_several_gambles(start, tmp_path):  # noqa: F811
 
 
 def test_another_otree_apps_questionnaire(start, tmp_path):  # noqa: F811
-    file, _ = write_files("otree", tmp_path)
+    file = write_file("all_apps_wide.csv", tmp_path)
     pd.read_csv(file).assign(**{"survey.1.player.age": [31, 45]}).to_csv(file, index=False)
     user = start(file)
     files = user.wizard.files

@@ -81,7 +81,8 @@ def run_shell(text, capsys):
         if not (words := shlex.split(line, comments=True)):
             continue
         assert words[0] == "choicescope", f"Mark this block as not run, with the reason: {line}"
-        if words[1] in (*CATALOGUE, "example", "run") and "--help" not in words:
+        as_written = {"--help", "--figure-formats"} & set(words)
+        if words[1] in (*CATALOGUE, "example", "run") and not as_written:
             words.append("--tables-only")
         try:
             status = cli.main(words[1:])
@@ -124,10 +125,9 @@ def test_no_code_escapes_by_its_language(name):
         assert block.language or not block.text.startswith("choicescope ")
 
 
-@pytest.mark.parametrize("name", ["data", "budget-data", "menu-data"])
-def test_the_tidy_layouts_are_read_as_shown(name, tmp_path):
-    shown = [block for block in blocks(PAGES[f"docs/{name}.md"]) if block.language == "csv"]
-    assert shown
+def test_the_tidy_layouts_are_read_as_shown(tmp_path):
+    shown = [block for block in blocks(PAGES["docs/data.md"]) if block.language == "csv"]
+    assert len(shown) == 4
     for block in shown:
         (tmp_path / "shown.csv").write_text(block.text, "utf-8")
         assert cs.read_data(tmp_path / "shown.csv").subjects

@@ -115,10 +115,10 @@ def test_anchors_are_githubs():
 @pytest.mark.parametrize(
     ("query", "place"),
     [
-        ("qualtrics", "import-surveys.md#qualtrics"),
+        ("qualtrics", "import-examples.md#qualtrics"),
         ("ZERO prize", "models.md#zero-prizes"),
-        ("z-tree", "import-ztree.md#z-tree-files"),
-        ("--across-odds", "consistency.md#settings"),
+        ("z-tree", "import-examples.md#z-tree"),
+        ("--across-odds", "consistency.md#consistency-of-choices"),
         ("houtman", "consistency.md#houtman-maks"),
     ],
 )
