@@ -6,7 +6,7 @@ import numpy as np
 
 from choicescope.arrays import Floats, Ints
 from choicescope.data.pairs import as_counts
-from choicescope.estimation.likelihood import ROUGH, Likelihood
+from choicescope.estimation.likelihood import Likelihood
 from choicescope.estimation.multinomial import choice_rule
 from choicescope.estimation.search import Grid, climb_all, effort, highest, make_grid
 from choicescope.estimation.subjects import GroupFit
@@ -17,6 +17,9 @@ from choicescope.preferences.model import Model
 RESAMPLING_LABELS = {"model": "Redraw from the fitted model", "pairs": "Resample the pairs"}
 DRAWS_AT_ONCE = 1000
 BATCH_CELLS = 2_000_000  # pairs times draws of one subject in memory
+# A climb this rough ends with an unchecked step, which leaves it within about a hundredth of a
+# standard error of the maximum.
+ROUGH = 2e-3
 
 
 def resample(answers: Ints, draws: int, random: np.random.Generator) -> Floats:
@@ -30,7 +33,7 @@ def resample(answers: Ints, draws: int, random: np.random.Generator) -> Floats:
 def refit(model: Model, battery: Battery, starts: Floats, counts: Floats, job: Job) -> Floats:
     """[parameter, draw]: the estimates from these counts, given starts [parameter, draw, start]."""
     likelihood = Likelihood(model, battery, counts, job)
-    best = highest(climb_all(likelihood, starts, ROUGH))
+    best = highest(climb_all(likelihood, starts, ROUGH, race=True, leap=True))
     model.silence(best.point, best.value > likelihood.perfect_above)
     return best.point
 

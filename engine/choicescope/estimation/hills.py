@@ -85,7 +85,7 @@ def _climbed(likelihood: Likelihood) -> Maxima:
     unless the model itself makes it rough."""
     model, battery, counts = likelihood.model, likelihood.battery, likelihood.counts
     if model.trembles or model.kink(battery) is not None:
-        return search(likelihood)
+        return search(likelihood, race=False)
     grid = make_grid(model, battery, likelihood.job)
     scores = grid.scores(counts, likelihood.job)
     gains = scores.max(axis=2) + math.log(2) * counts.sum(axis=(0, 1))[:, None]

@@ -15,9 +15,6 @@ from choicescope.preferences.model import Model
 BLOCK_CELLS = 100_000
 # The precision's range, relative to the span of utility: from coin flips to beyond any need.
 LOG_PRECISION = (-14.0, 200.0)
-# A climb this rough ends with an unchecked step, which leaves it within about a hundredth of a
-# standard error of the maximum.
-ROUGH = 2e-3
 ZERO_MARGIN = 1e-7  # how near gamma comes to 1 when 1 itself is ruled out
 
 
@@ -51,9 +48,16 @@ class Likelihood:
         return self.rule.score(odds, np.empty((0, *odds.shape)), self.counts, choosers)[0]
 
     def climb(
-        self, start: Floats, choosers: Ints, tolerance: float = 1e-12, hold: int | None = None
+        self,
+        start: Floats,
+        choosers: Ints,
+        tolerance: float = 1e-12,
+        *,
+        hold: int | None = None,
+        leap: bool = False,
+        rivals: int = 1,
     ) -> Maxima:
-        """The local maximum above each start. Parameter `hold` stays where it starts."""
+        """As `maximise`, from each start. Parameter `hold` stays where it starts."""
         frame = Frame(self, start, choosers)
         if hold is not None:
             frame.low[hold] = frame.high[hold] = frame.start[hold]
@@ -65,7 +69,8 @@ class Likelihood:
             tolerance=tolerance,
             enough=self.perfect_above[choosers],
             block=block_size(self.battery),
-            leap=tolerance >= ROUGH,
+            leap=leap,
+            rivals=rivals,
         )
         return Maxima(frame.leave(found.point), found.value, found.converged)
 

@@ -17,6 +17,10 @@ Objective = Callable[[Floats, Ints], tuple[Floats, Floats, Floats]]
 
 LONGEST_STEP = 2.0  # parameters should be scaled so that this is a long way
 LEAST_DAMPING = 1e-12
+# A rival retires if its next step lands this close to the leader, in value and in distance,
+CLOSE_VALUE, CLOSE_DISTANCE = 0.1, 0.3
+# or if, after its first steps, this many more like the next would not bring its value that close.
+FIRST_STEPS, PATIENCE = 2, 30
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ def maximise(
     most_steps: int = 300,
     block: int = 512,
     leap: bool = False,
+    rivals: int = 1,
 ) -> Maxima:
     """Climb from each column of `start` to a local maximum.
 
@@ -46,6 +51,9 @@ def maximise(
 
     With `leap`, that last step is taken too, unchecked. It brings the point much nearer the top
     at no cost, but the value is still that of the point before it.
+
+    Each run of `rivals` columns is one problem, of which only the highest maximum is wanted. The
+    others are left where they stand once it is plain that they will not win.
     """
     size, count = start.shape
     low, high = (
@@ -58,11 +66,13 @@ def maximise(
     damping, done = np.full(count, 1e-4), np.zeros(count, dtype=bool)
     state = (trial, point, value, gradient, curvature, damping)
     active = np.arange(count)
-    for _ in range(most_steps):
+    for steps in range(most_steps):
         for first in range(0, len(active), block):
             fits = active[first : first + block]
             found = objective(trial.take(fits, axis=1), fits)
             _advance(fits, *found, *state, done, low, high, goal, tolerance)
+        if rivals > 1:
+            _retire(active, rivals, steps, trial, point, value, gradient, curvature, done, goal)
         active = active[~done[active]]
         if not len(active):
             break
@@ -173,3 +183,37 @@ def _advance(
         done[fit] = not gain > tolerance
         for i in range(size):
             trial[i, fit] = min(max(point[i, fit] + share * step[i], low[i, fit]), high[i, fit])
+
+
+@kernel
+def _retire(
+    fits: Ints,
+    rivals: int,
+    steps: int,
+    trial: Floats,
+    point: Floats,
+    value: Floats,
+    gradient: Floats,
+    curvature: Floats,
+    done: Bools,
+    goal: Floats,
+) -> None:
+    """Stop the fits that have joined their leader's hill, or that cannot catch up."""
+    first = leader = -1
+    for fit in fits:
+        if first != fit - fit % rivals:
+            first = fit - fit % rivals
+            leader = first + int(np.argmax(value[first : first + rivals]))
+        # All points past the goal are equally good, so none has won.
+        if fit == leader or value[leader] > goal[leader]:
+            continue
+        promise = distance = drop = 0.0
+        for i in range(len(point)):
+            promise += gradient[fit, i] * (trial[i, fit] - point[i, fit])
+            apart = trial[i, fit] - point[i, leader]
+            distance += apart**2
+            for j in range(len(point)):
+                drop += apart * curvature[leader, i, j] * (trial[j, fit] - point[j, leader]) / 2
+        joined = drop < CLOSE_VALUE and distance < CLOSE_DISTANCE**2
+        behind = value[fit] + PATIENCE * promise < value[leader] - CLOSE_VALUE
+        done[fit] |= joined or (behind and steps >= FIRST_STEPS)

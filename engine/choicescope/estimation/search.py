@@ -153,8 +153,8 @@ def _mesh(model: Model) -> Floats:
     return mesh.reshape(size, math.prod(parts[::2]), -1)
 
 
-def search(likelihood: Likelihood) -> Maxima:
-    """The top of every hill found for each chooser; the highest is the estimate.
+def search(likelihood: Likelihood, *, race: bool = True) -> Maxima:
+    """Where each of a chooser's climbs ended, as in `climb_all`; the highest is the estimate.
 
     Each simpler model inside this one is searched first, and its estimate is a further start. So
     a model never fits worse than one nested in it.
@@ -175,7 +175,7 @@ def search(likelihood: Likelihood) -> Maxima:
             starts = [tops[held | {name}][:, :, None] for name in neutral if name not in held]
             starts.append(grid.starts(grid.scores(counts, likelihood.job), len(grid.rows)))
             nested = Likelihood(simpler, battery, counts, likelihood.job)
-            maxima = climb_all(nested, np.concatenate(starts, axis=2), 1e-12)
+            maxima = climb_all(nested, np.concatenate(starts, axis=2), 1e-12, race=race)
             if simpler.trembles:
                 maxima = _shaken(nested, maxima)
             tops[held] = highest(maxima).point
@@ -206,11 +206,23 @@ def _shaken(likelihood: Likelihood, maxima: Maxima) -> Maxima:
     return maxima
 
 
-def climb_all(likelihood: Likelihood, starts: Floats, tolerance: float) -> Maxima:
-    """Climb from starts [parameter, chooser, start]. The maxima keep that shape."""
+def climb_all(
+    likelihood: Likelihood,
+    starts: Floats,
+    tolerance: float,
+    *,
+    race: bool = False,
+    leap: bool = False,
+) -> Maxima:
+    """Climb from starts [parameter, chooser, start]. The maxima keep that shape.
+
+    In a `race`, only each chooser's highest climb need reach its top. With a tremble all do,
+    since on that staircase a slow climb may yet win.
+    """
     size, choosers, count = starts.shape
     owners = np.repeat(np.arange(choosers), count)
-    found = likelihood.climb(starts.reshape(size, -1), owners, tolerance)
+    rivals = count if race and not likelihood.model.trembles else 1
+    found = likelihood.climb(starts.reshape(size, -1), owners, tolerance, leap=leap, rivals=rivals)
     value, converged = found.value.reshape(-1, count), found.converged.reshape(-1, count)
     return Maxima(found.point.reshape(starts.shape), value, converged)
 
