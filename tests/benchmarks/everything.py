@@ -59,6 +59,7 @@ CASES = [
     Case("welfare", "218, own pairs", OWN, plain.welfare, {"bootstrap": 0}),
     Case("welfare", "100 × 500", of(shapes.random_pairs, 100, 500, 2), plain.welfare),
     Case("welfare", "218 × 60, 8 outcomes", of(shapes.random_pairs, 218, 60, 8), plain.welfare),
+    Case("welfare", "50 × 25 budgets", of(shapes.risky_budgets, 50), plain.welfare_on_budgets),
     Case("welfare", "218 × 60", USUAL, plain.welfare, {"model": "rdu"}),
     Case("welfare-covariates", "218 × 60", USUAL, plain.welfare),
     Case("compare-models", "218 × 60", USUAL, plain.compare_models),

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from orum_speed import plain_seconds
 from scipy.optimize import minimize
-from scipy.special import expit, log_expit
+from scipy.special import expit, log_expit, log_softmax
 
 import choicescope as cs
 
@@ -23,8 +23,47 @@ from plain_pooled import PlainPooled, designs_of
 SAMPLE = 100  # subjects
 
 
+# Where the script starts: risk aversion, the log of mu, and any further parameters.
+STARTS = {
+    "eut": [0.3, -3.0],
+    "contextual": [0.3, -3.0],
+    "expo-power": [0.3, -3.0, 0.1],
+    "rdu": [0.3, -3.0, 0.0, 0.0],
+}
+
+
+def lean_loss(subject, sign, model):
+    """Minus the log-likelihood, vectorised. `sign` is 1 where the right lottery was chosen."""
+    prizes = np.maximum(subject.prizes / subject.unit, 1e-12)
+    logs = -np.log(np.clip(subject.cumulative, 1e-300, 1))
+    offered = np.where(subject.probabilities > 0, prizes, np.nan)
+    best, worst = np.nanmax(offered, axis=(1, 2)), np.nanmin(offered, axis=(1, 2))
+
+    def loss(x):
+        weights, power, mu = subject.probabilities, 1 - x[0], np.exp(x[1])
+        if model == "rdu":
+            weights = np.diff(np.exp(-np.exp(x[3]) * logs ** np.exp(x[2])), axis=2, prepend=0)
+        if model == "expo-power":
+            value = (weights * np.expm1(-x[2] * prizes**power)).sum(axis=2) / -x[2]
+        else:
+            value = (weights * prizes**power).sum(axis=2) / power
+        if model == "contextual":
+            mu = mu * (best**power - worst**power) / power
+        return -log_expit(sign * (value[:, 1] - value[:, 0]) / mu).sum()
+
+    return loss
+
+
+def bfgs(loss, start):
+    """The least loss found, and the seconds taken."""
+    started = time.perf_counter()
+    with np.errstate(all="ignore"):
+        found = minimize(loss, start, method="BFGS")
+    return found.fun, time.perf_counter() - started
+
+
 def scipy_fit(choices, model):
-    """One BFGS run, on a lean vectorised likelihood, and no costs."""
+    """One BFGS run on redrawn choices, and no costs."""
     choices = choices.only(choices.subject < SAMPLE)
     fits = len(choices.subjects)
     result = cs.analyse_welfare(choices, cs.WelfareSettings(bootstrap=0))
@@ -33,20 +72,7 @@ def scipy_fit(choices, model):
         subject = PlainSubject.of(choices, place)
         chances = expit(subject.index(estimates["gamma"][place], estimates["mu"][place]))
         sign = np.where(random.random(len(chances)) < chances, 1, -1)
-        prizes = np.maximum(subject.prizes / subject.unit, 1e-12)
-        logs = -np.log(np.clip(subject.cumulative, 1e-300, 1))
-
-        def loss(x, subject=subject, prizes=prizes, logs=logs, sign=sign):
-            weights = subject.probabilities
-            if model == "rdu":
-                weights = np.diff(np.exp(-np.exp(x[3]) * logs ** np.exp(x[2])), axis=2, prepend=0)
-            value = (weights * prizes ** (1 - x[0])).sum(axis=2) / (1 - x[0])
-            return -log_expit(sign * (value[:, 1] - value[:, 0]) / np.exp(x[1])).sum()
-
-        started = time.perf_counter()
-        with np.errstate(all="ignore"):
-            minimize(loss, [0.3, -3.0] + [0.0] * 2 * (model == "rdu"), method="BFGS")
-        total += time.perf_counter() - started
+        total += bfgs(lean_loss(subject, sign, model), STARTS[model])[1]
     return total / fits
 
 
@@ -55,10 +81,25 @@ def welfare(choices, settings):
     return fits * scipy_fit(choices, settings.model)
 
 
+def welfare_on_budgets(choices, settings):
+    """The same, with each budget's splits as the alternatives of a multinomial logit."""
+    shares, sample, total = np.linspace(0, 1, settings.steps + 1), min(len(choices.subjects), 20), 0
+    for place in range(sample):
+        rows = choices.subject == place
+        tops = choices.income[rows, None] / choices.prices[rows]
+        prizes = np.maximum(tops[:, :, None] / tops.max() * [1 - shares, shares], 1e-12)
+        chosen = np.rint(choices.bundles[rows, 1] / tops[:, 1] * settings.steps).astype(int)
+
+        def loss(x, prizes=prizes, chosen=chosen, chances=choices.probabilities[rows, :, None]):
+            index = (chances * prizes ** (1 - x[0])).sum(axis=1) / (1 - x[0]) / np.exp(x[1])
+            return -log_softmax(index, axis=1)[np.arange(len(chosen)), chosen].sum()
+
+        total += bfgs(loss, STARTS["eut"])[1]
+    return total / sample * len(choices.subjects) * (settings.bootstrap + 1)
+
+
 def compare_models(choices, settings):
-    """Expo-power and contextual fits are counted as if they were as quick as EUT's."""
-    models = [model.model for model in settings.each().values()]
-    return len(choices.subjects) * sum(scipy_fit(choices, model) for model in models)
+    return len(choices.subjects) * sum(scipy_fit(choices, model) for model in settings.each())
 
 
 def pooled(choices, settings):

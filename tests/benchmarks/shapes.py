@@ -65,3 +65,16 @@ def price_lists(subjects):
 
 def own_budgets(subjects, count=25, goods=2):
     return random_budgets(np.random.default_rng(0), subjects, count, goods).to_frame()
+
+
+def risky_budgets(subjects, count=25):
+    """The same budgets for all, with even odds and a noisy CRRA demand."""
+    random = np.random.default_rng(0)
+    tops = np.tile(random.uniform(20, 100, (count, 2)).round(), (subjects, 1))
+    gamma = random.uniform(0.3, 0.9, subjects).repeat(count)
+    share = expit(
+        (1 / gamma - 1) * np.log(tops[:, 1] / tops[:, 0]) + random.normal(0, 0.5, len(tops))
+    )
+    columns = {"max1": tops[:, 0], "max2": tops[:, 1], "prob1": 0.5}
+    bought = {"x1": (1 - share) * tops[:, 0], "x2": share * tops[:, 1]}
+    return pd.DataFrame({"subject": np.arange(subjects).repeat(count), **columns, **bought})

@@ -52,3 +52,33 @@ def test_a_leap_takes_the_last_step_unchecked():
     leapt = maximise(bowl, start, -1, 1, tolerance=2e-3, leap=True)
     assert (stopped.point == start).all()
     assert leapt.point == pytest.approx(0, abs=1e-5)
+
+
+def waves(steps):
+    """Hills a unit apart, each problem with its highest at 0. It counts its evaluations."""
+
+    def objective(point, fits):
+        steps.append(len(fits))
+        x = point[0]
+        value = np.cos(2 * np.pi * x) - x**2
+        slope = -2 * np.pi * np.sin(2 * np.pi * x) - 2 * x
+        return value, slope[None], np.full((1, 1, len(x)), 100.0)
+
+    return objective
+
+
+def test_rivals_find_the_same_top_in_fewer_steps():
+    starts = np.random.default_rng(2).uniform(-3, 3, (1, 50 * 8))
+    alone, raced = [], []
+    every = maximise(waves(alone), starts, -5, 5).value.reshape(50, 8)
+    best = maximise(waves(raced), starts, -5, 5, rivals=8).value.reshape(50, 8)
+    assert len(np.unique(every.max(axis=1).round(6))) > 1  # no problem sees another's leader
+    assert best.max(axis=1) == pytest.approx(every.max(axis=1), abs=1e-9)
+    assert sum(raced) < 0.75 * sum(alone)
+
+
+def test_rivals_all_go_on_once_one_has_passed_the_goal():
+    starts = np.array([[0.01, 0.3, -0.3, 1.2]])
+    alone = maximise(waves([]), starts, -5, 5, enough=0.9)
+    raced = maximise(waves([]), starts, -5, 5, enough=0.9, rivals=4)
+    assert (raced.point == alone.point).all()

@@ -9,6 +9,7 @@ import pandas as pd
 from choicescope.analyses.compare_models.classifying import Fitted, ratio_tests
 from choicescope.analyses.compare_models.settings import CRITERIA, ComparisonSettings
 from choicescope.analyses.welfare import tables
+from choicescope.arrays import Floats
 from choicescope.estimation.subjects import STATUS_LABELS
 from choicescope.inference import LEAST_P_NOTE
 from choicescope.inference.kendall import kendall
@@ -66,12 +67,14 @@ def model_table(models: list[Fitted], own: pd.DataFrame, settings: ComparisonSet
 
 
 def comparison_table(models: list[Fitted], settings: ComparisonSettings, job: Job) -> Table:
+    costs = {(x.name, alpha): x.at(alpha).to_records() for x in models for alpha in settings.alphas}
+
     def compare(pair: tuple[Fitted, Fitted]) -> list[dict[str, object]]:
         rows: list[dict[str, object]] = []
         for alpha in settings.alphas:
             job.check()
-            first, second = (item.at(alpha) for item in pair)
-            both = first["awc"].notna() & second["awc"].notna()
+            first, second = (costs[item.name, alpha] for item in pair)
+            both = ~np.isnan(first["awc"] + second["awc"])
             sound = (first["status"] == "ok") & (second["status"] == "ok")
             for sample, who in (("all", both), ("ok", sound)):
                 for measure in ("awc", "rwc"):
@@ -93,18 +96,17 @@ def comparison_table(models: list[Fitted], settings: ComparisonSettings, job: Jo
     )
 
 
-def _paired(first: "pd.Series[float]", second: "pd.Series[float]") -> dict[str, float]:
-    change = (second - first).where((second - first).abs() > SAME * first, 0.0)
-    ranks = kendall(first.to_numpy(), second.to_numpy())
+def _paired(first: Floats, second: Floats) -> dict[str, float]:
+    change = np.where(np.abs(second - first) > SAME * first, second - first, 0.0)
+    ranks, anyone = kendall(first, second), len(first) > 0
+    medians = np.median([second, first, change], axis=1) if anyone else [np.nan] * 3
     return {
         "subjects": len(first),
-        "median": second.median(),
-        "median_against": first.median(),
-        "median_difference": change.median(),
-        "mean_difference": change.mean(),
+        **dict(zip(("median", "median_against", "median_difference"), medians, strict=True)),
+        "mean_difference": change.mean() if anyone else np.nan,
         "higher": int((change > 0).sum()),
         "lower": int((change < 0).sum()),
-        "p_value": signed_rank(change.to_numpy()) if len(first) else np.nan,
+        "p_value": signed_rank(change) if anyone else np.nan,
         "tau": ranks.tau,
         "tau_p_value": ranks.p_value,
     }
