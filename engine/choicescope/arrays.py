@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from choicescope.kernel_cache import KernelCache, choose_processor
+from choicescope.kernel_cache import KernelCache, choose_processor, numbas_cache
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -21,13 +21,12 @@ def kernel(function: Function) -> Function:
     """Compile a loop with numba: cached on disk, and free to run beside other threads.
 
     A kernel takes no function and calls no kernel of another file, since the cache would miss
-    edits to those. An installed app names the folder of kernels that it ships with.
+    edits to those. It hashes no text. An installed app names the folder of its shipped kernels.
     """
     if shipped := os.environ.get("CHOICESCOPE_KERNELS"):
         choose_processor()
     import numba
 
-    compiled = numba.njit(function, nogil=True, cache=not shipped, error_model="numpy")
-    if shipped:
-        compiled._cache = KernelCache(function, Path(shipped))
+    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    compiled._cache = KernelCache(function, Path(shipped)) if shipped else numbas_cache(function)
     return cast(Function, compiled)

@@ -17,6 +17,19 @@ def total(values):
 
 print(total(np.array([1.0, 2.0])), "compiled" if total.stats.cache_misses else "loaded")
 """
+LOADING = """
+import sys
+import numpy as np
+from choicescope.arrays import kernel
+
+@kernel
+def longer(size):
+    return np.empty(size + 1)
+
+print(len(longer(2)), "numba.np.linalg" in sys.modules)
+import numba
+print(numba.njit(lambda x: 2 * x)(2))
+"""
 
 
 def start(app, cache):
@@ -42,6 +55,18 @@ def app(built, tmp_path):
 def test_a_shipped_kernel_loads_anywhere_and_nothing_is_written(app, tmp_path):
     assert start(app, tmp_path / "cache") == "3.0 loaded"
     assert not (tmp_path / "cache").exists()
+
+
+@pytest.mark.parametrize("shipped", [True, False])
+def test_loading_needs_no_compiler_and_compiling_can_follow(shipped, tmp_path):
+    (tmp_path / "program.py").write_text(LOADING)
+    command = [sys.executable, tmp_path / "program.py"]
+    folders = {
+        "CHOICESCOPE_KERNELS": str(tmp_path / "kernels" / "1") * shipped,
+        "CHOICESCOPE_CACHE": str(tmp_path),
+    }
+    runs = [subprocess.check_output(command, env=os.environ | folders).split() for _ in range(2)]
+    assert runs == [[b"3", b"True", b"4"], [b"3", b"False", b"4"]]
 
 
 def test_an_edited_kernel_is_compiled_even_where_nothing_can_be_written(app):

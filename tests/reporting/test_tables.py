@@ -161,3 +161,17 @@ def test_stars_can_be_switched_off_in_the_library_and_the_command(tmp_path):
         main(["report", path, "--out", str(out / "report.html"), *flags])
         assert ("*" in next(out.rglob("relations.tex")).read_text()) == stars
         assert ("** p" in (out / "report.html").read_text(encoding="utf-8")) == stars
+
+
+def test_csv_keeps_apart_cells_that_compare_equal_and_quotes_every_line_break(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "x": [0.0, -0.0, None, 0.0],
+            "mixed": [True, 1, None, 1.0],
+            "a,b": ['"', "x\ry", None, "x\ny"],
+        }
+    )
+    assert cs.save_table(frame, tmp_path / "t.csv").read_bytes() == (
+        b'x,mixed,"a,b"\n0.0,true,""""\n-0.0,1,"x\ny"\n,,\n0.0,1.0,"x\ny"\n'
+    )
+    assert cs.save_table(frame[["x"]][2:3], tmp_path / "t.csv").read_bytes() == b'x\n""\n'

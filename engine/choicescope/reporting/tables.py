@@ -124,6 +124,12 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 
 
 def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    if column.dtype == float:
+        # Each distinct number is worded once, which pandas would do for every cell.
+        places, bits = pd.factorize(column.to_numpy().view(np.int64))
+        numbers = bits.view(float)
+        words = np.where(np.isnan(numbers), "", numbers.astype(str)).astype(object)
+        return pd.Series(words[places], column.index, object)
     if column.dtype.kind in "iuf":
         return column
     return column.astype(object).map(_cell, na_action="ignore")
@@ -132,4 +138,5 @@ def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
 def _cell(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
-    return inert_text(value) if isinstance(value, str) else str(value)
+    # Python's writer does not quote a lone carriage return, which would then end the row.
+    return re.sub("\r(?!\n)", "\n", inert_text(value)) if isinstance(value, str) else str(value)
