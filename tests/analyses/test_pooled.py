@@ -8,6 +8,9 @@ import pytest
 from scipy import stats
 
 import choicescope as cs
+from choicescope.analyses.pooled.fitting import estimated_parameters, fit_all
+from choicescope.analyses.pooled.terms import Design
+from choicescope.analyses.pooled.variables import draw_sample
 from choicescope.cli import main
 from choicescope.estimation import cells, hills
 from choicescope.simulation.treated import with_treatment
@@ -250,3 +253,25 @@ def test_the_command_writes_the_papers_model(treated, tmp_path):
         2, ["gamma"], np.random.default_rng(1)
     )
     assert plain.loglik(dict(written[["parameter", "estimate"]].to_numpy())) > best - 1e-6
+
+
+@pytest.mark.parametrize("block_cells", [cells.BLOCK_CELLS, (20, 40)])
+def test_each_refit_equals_a_fit_of_the_data_without_that_cluster(
+    price_lists, block_cells, monkeypatch
+):
+    monkeypatch.setattr(cells, "BLOCK_CELLS", block_cells)
+    settings = cs.PooledSettings(covariates="female")
+    models = settings.each()
+
+    def fit(data):
+        sample = draw_sample(data, settings, estimated_parameters(models))
+        designs = [Design(sample, sample.specifications[0])]
+        return fit_all(sample, designs, models, settings.scale, cs.Job())[0].fit
+
+    data = cs.read_data(price_lists[price_lists["subject"] < 16])
+    whole = fit(data)
+    errors = np.linalg.norm(whole.sandwich.influence, axis=0)
+    assert len(whole.sandwich.pulls) > 2
+    for one, pull in whole.sandwich.pulls.items():
+        moved = whole.coefficients - fit(data.only(data.subject != one)).coefficients
+        assert pull / errors == pytest.approx(moved / errors, abs=0.01)

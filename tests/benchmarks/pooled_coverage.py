@@ -52,9 +52,10 @@ def population(random, subjects, clusters, share, effect, curvature=1.0):
 
 
 def both_ways(choices, settings):
-    sample = draw_sample(choices, settings, estimated_parameters(settings))
+    models = settings.each()
+    sample = draw_sample(choices, settings, estimated_parameters(models))
     designs = [Design(sample, each) for each in sample.specifications or [{}]]
-    (fitted,) = fit_all(sample, designs, settings, cs.Job(threads=1))
+    (fitted,) = fit_all(sample, designs, models, settings.scale, cs.Job(threads=1))
     return [
         (coefficient_rows(fitted, x.corrected), wald_rows(fitted, x))
         for x in (settings, replace(settings, inference="stata"))

@@ -37,9 +37,10 @@ def timed(work, times):
 
 
 def estimate_alone(choices, settings):
-    sample = draw_sample(choices, settings, estimated_parameters(settings))
+    models = settings.each()
+    sample = draw_sample(choices, settings, estimated_parameters(models))
     designs = [Design(sample, each) for each in sample.specifications or [{}]]
-    return fit_all(sample, designs, settings, cs.Job())
+    return fit_all(sample, designs, models, settings.scale, cs.Job())
 
 
 if __name__ == "__main__":

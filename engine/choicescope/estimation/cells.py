@@ -48,7 +48,10 @@ def count_answers(pair: Ints, chooser: Ints, second: Floats, shape: tuple[int, i
 
 
 def renumbered(codes: Ints) -> tuple[Ints, Ints]:
-    """As np.unique with the inverse, but only the distinct codes are sorted."""
+    """As np.unique with the inverse. Codes of 0 or more are counted, or hashed if far apart."""
+    if codes.max() < 4 * len(codes):
+        present = np.bincount(codes) > 0
+        return present.nonzero()[0], (present.cumsum() - 1)[codes]
     places, distinct = pd.factorize(codes, sort=True)
     return distinct, places
 
@@ -72,7 +75,7 @@ class Cells:
         self._rank = np.argsort(self._order)[profile]
         # Small integers are sorted by counting.
         self._rows = np.argsort(self._rank.astype(np.min_scalar_type(len(first))), kind="stable")
-        self._starts = np.r_[0, np.cumsum(self.choices[self._order])]
+        self._starts = np.append(0, self.choices[self._order].cumsum())
         self.blocks = list(self._cut(0, len(self.choices)))
         self.size = sum(block.counts[0].size for block in self.blocks)
 
@@ -90,18 +93,25 @@ class Cells:
         rule = Logit(_part_of(self.battery, pairs))
         yield Block(rule, self._order[start:end], counts, rows, pair * shape[1] + chooser)
 
-    def score(self, model: Model, point: Floats) -> tuple[Floats, Floats, Floats]:
-        """Values, gradients and information, for points [row, trial, profile], in that shape."""
+    def score(
+        self, model: Model, point: Floats, samples: Ints | None = None
+    ) -> tuple[Floats, Floats, Floats]:
+        """Values, gradients and information, for points [row, trial, profile], in that shape.
+
+        After `without`, `samples` says on which each trial is scored.
+        """
         size, trials, _ = point.shape
         found = (np.empty(point.shape[1:]), np.empty(point.shape), np.empty((size, *point.shape)))
         for block in self.blocks:
             count = len(block.profiles)
-            step = max(BLOCK_CELLS[1] // block.counts[0].size, 1)
+            step = max(BLOCK_CELLS[1] // (block.counts.shape[1] * count), 1)
             for part in (slice(at, at + step) for at in range(0, trials, step)):
                 self.job.check()
                 own = np.ascontiguousarray(point[:, part, block.profiles]).reshape(size, -1)
                 odds, slopes = model.log_odds(block.rule.battery, own)
                 choosers = np.arange(own.shape[1]) % count
+                if samples is not None:
+                    choosers += count * samples[part].repeat(count)
                 scores = block.rule.score(odds, slopes, block.counts, choosers)
                 for whole, values in zip(found, scores, strict=True):
                     whole[..., part, block.profiles] = values.reshape(*values.shape[:-1], -1, count)
@@ -124,14 +134,16 @@ class Cells:
         return float(loglik), found[0], found[1:]
 
     def without(self, choices: Bools) -> "Cells":
-        """For `score`: the same pairs and profiles, with those choices no longer counted."""
+        """For `score`: samples side by side, in each of which some [sample, choice] are gone."""
         rest = copy(self)
         rest.blocks = []
         for block in self.blocks:
-            gone, shape = choices[block.rows], block.counts.shape[1:]
-            places, second = np.divmod(block.places[gone], shape[1]), self.answers.second
-            own = count_answers(*places, second[block.rows[gone]], shape)
-            rest.blocks.append(replace(block, counts=block.counts - own))
+            _, pairs, count = block.counts.shape
+            sample, gone = np.divmod(np.flatnonzero(choices.take(block.rows, 1)), len(block.rows))
+            pair, chooser = np.divmod(block.places[gone], count)
+            second, shape = self.answers.second[block.rows[gone]], (pairs, count * len(choices))
+            own = count_answers(pair, count * sample + chooser, second, shape)
+            rest.blocks.append(replace(block, counts=np.tile(block.counts, len(choices)) - own))
         return rest
 
     def risks_zero(self) -> Bools:

@@ -55,6 +55,21 @@ def natural_scales(model: Model) -> dict[str, Scale]:
     return scales | ({"mu": "ln"} if model.fixed_mu is None else {})
 
 
+@dataclass(frozen=True, eq=False)
+class _LeastSquares:
+    whiten: Floats  # [term, white term]: to terms that are uncorrelated and of one size
+    weights: Floats  # [profile, white term]: from values to the coefficients of those
+
+    @classmethod
+    def of(cls, design: Floats, root: Floats) -> "_LeastSquares":
+        """`root` [profile, 1] is the square root of each profile's share."""
+        if design.shape[1] == 1:  # the constant is white already
+            return cls(np.ones((1, 1)), root**2)
+        basis, triangle = np.linalg.qr(design * root)
+        signs = np.sign(triangle.diagonal())
+        return cls(np.linalg.inv(triangle) * signs, basis * signs * root)
+
+
 class Surface:
     """`typical` holds a value of each parameter, which sets the size of a step in it."""
 
@@ -67,9 +82,9 @@ class Surface:
     ) -> None:
         self.model, self.cells, self.equations = model, cells, equations
         self.ends = np.vstack([model.bounds(), LOG_PRECISION])
-        self.fixed = {item.name: item.low for item in model.parameters} | {
-            "mu": model.fixed_mu or 1.0
-        }
+        self.fixed = {item.name: item.low for item in model.parameters if not item.free}
+        if model.fixed_mu is not None:
+            self.fixed["mu"] = model.fixed_mu
         natural = natural_scales(model)
         self.positive = np.array([item.scale != natural[item.name] for item in equations])
         tastes = [np.array(typical[item.name]) for item in model.utility.parameters]
@@ -88,21 +103,22 @@ class Surface:
         )
         edges = np.cumsum([0, *(item.design.shape[1] for item in equations)])
         self.spans = [slice(*edges[at : at + 2]) for at in range(len(equations))]
-        self.to_coefficients, self.loadings = self._coordinates(edges[-1])
+        root = np.sqrt(cells.choices / cells.choices.sum())[:, None]
+        self._least_squares = [_LeastSquares.of(item.design, root) for item in equations]
+        self.to_coefficients, self.loadings = self._coordinates(edges[-1], root)
+        # [equation, move]: none, then a step up in each equation, then a step down.
+        size = len(equations)
+        self._moves = np.eye(size, 2 * size + 1, 1) - np.eye(size, 2 * size + 1, size + 1)
 
-    def _coordinates(self, count: int) -> tuple[Floats, Floats]:
+    def _coordinates(self, count: int, root: Floats) -> tuple[Floats, Floats]:
         """[coefficient, coordinate], and each equation's values [equation, profile, coordinate].
 
         Terms are made uncorrelated and of one size. And mu's unit moves with risk aversion, so
         its coordinates are measured from where that alone would take it.
         """
-        root = np.sqrt(self.cells.choices / self.cells.choices.sum())[:, None]
         mapping = np.zeros((count, count))
-        for item, span, size in zip(self.equations, self.spans, self.sizes, strict=True):
-            triangle = np.linalg.qr(item.design * root).R
-            mapping[span, span] = size * np.linalg.inv(
-                triangle * np.sign(triangle.diagonal())[:, None]
-            )
+        for fit, span, size in zip(self._least_squares, self.spans, self.sizes, strict=True):
+            mapping[span, span] = size * fit.whiten
         first, last = self.equations[0], self.equations[-1]
         if first.name == self.model.parameters[0].name and (last.name, last.scale) == ("mu", "ln"):
             slope = self.model.log_unit(self.cells.battery, np.zeros(1))[1]
@@ -118,14 +134,12 @@ class Surface:
 
     def nearest(self, values: Mapping[str, Floats]) -> Floats:
         """The positions that come closest to parameters [trial, profile], by least squares."""
-        root = np.sqrt(self.cells.choices)[:, None]
         coefficients = []
-        for item in self.equations:
+        for item, fit in zip(self.equations, self._least_squares, strict=True):
             value = values[item.name]
             if item.scale == "logit":  # from 0, a tremble's log-odds could never climb
                 value = np.clip(value, 1e-4, 1 - 1e-4)
-            basis, triangle = np.linalg.qr(item.design * root)
-            coefficients.append(np.linalg.solve(triangle, basis.T @ (item.linear(value).T * root)))
+            coefficients.append(fit.whiten @ (item.linear(value) @ fit.weights).T)
         return np.asarray(np.linalg.solve(self.to_coefficients, np.vstack(coefficients)))
 
     def values(self, linear: Floats) -> dict[str, Floats]:
@@ -139,8 +153,7 @@ class Surface:
         family needs to say how its parameters change with the currency.
         """
         steps, size = 1e-5 * self.steps(linear), len(linear)
-        moves = np.hstack([np.zeros((size, 1)), np.eye(size), -np.eye(size)])[:, :, None, None]
-        values = self.values(linear[:, None] + moves * steps[:, None])
+        values = self.values(linear[:, None] + self._moves[:, :, None, None] * steps[:, None])
         points = self.model.point(self.cells.battery, **values)
         return points[:, 0], (points[:, 1 : size + 1] - points[:, size + 1 :]) / (2 * steps)
 
@@ -148,7 +161,9 @@ class Surface:
         """A long step for each value. One that must be positive is measured against itself."""
         return np.where(self.positive[:, None, None], linear, self.sizes[:, None, None])
 
-    def by_profile(self, linear: Floats) -> tuple[Floats, Floats, Floats]:
+    def by_profile(
+        self, linear: Floats, samples: Ints | None = None
+    ) -> tuple[Floats, Floats, Floats]:
         """Values [trial, profile], then their gradients and information by each equation.
 
         Past the end of a range the likelihood is carried on by its tangent, less a steep penalty.
@@ -159,14 +174,15 @@ class Surface:
             possible = np.isfinite(slopes).all(axis=(0, 1))
             low, high = self.ends.T[:, :, None, None]
             inside = np.clip(np.where(possible, points, 0.0), low, high)
-            value, gradient, information = self.cells.score(self.model, inside)
-            excess, choices = points - inside, self.cells.choices
-            stiffness = STIFFNESS * choices + gradient**2 * (
-                choices.sum() / choices / MOST_GAIN / 2
-            )
-            value += ((gradient - stiffness * excess / 2) * excess).sum(axis=0)
-            gradient -= stiffness * excess
-            np.einsum("iitp->itp", information)[:] += stiffness * (excess != 0)
+            value, gradient, information = self.cells.score(self.model, inside, samples)
+            if (excess := points - inside).any():
+                choices = self.cells.choices
+                stiffness = STIFFNESS * choices + gradient**2 * (
+                    choices.sum() / choices / MOST_GAIN / 2
+                )
+                value += ((gradient - stiffness * excess / 2) * excess).sum(axis=0)
+                gradient -= stiffness * excess
+                np.einsum("iitp->itp", information)[:] += stiffness * (excess != 0)
             information = np.einsum("ijtp,jbtp->ibtp", information, slopes)
             return (
                 np.where(possible, value, -np.inf),
@@ -174,9 +190,9 @@ class Surface:
                 np.einsum("iatp,ibtp->abtp", slopes, information),
             )
 
-    def at(self, position: Floats, _: Ints | None = None) -> tuple[Floats, Floats, Floats]:
-        """The objective that `maximise` takes."""
-        value, gradient, information = self.by_profile(self.linear(position))
+    def at(self, position: Floats, samples: Ints | None = None) -> tuple[Floats, Floats, Floats]:
+        """An objective for `maximise`. `samples` is as for `Cells.score`."""
+        value, gradient, information = self.by_profile(self.linear(position), samples)
         with np.errstate(all="ignore"):
             gradient = (gradient @ self.loadings).sum(axis=0).T
             matrices = [self.summed(information[:, :, at]) for at in range(len(value))]
@@ -195,7 +211,6 @@ class Surface:
         """Minus the slope of the exact gradient. Its cost does not grow with the covariates."""
         linear = self.linear(position[:, None])
         steps, size = 1e-5 * self.steps(linear), len(linear)
-        moves = np.hstack([np.eye(size), -np.eye(size)])[:, :, None]
-        gradient = self.by_profile(linear + moves * steps)[1]
+        gradient = self.by_profile(linear + self._moves[:, 1:, None] * steps)[1]
         found = self.summed((gradient[:, size:] - gradient[:, :size]) / (2 * steps.swapaxes(0, 1)))
         return (found + found.T) / 2

@@ -77,10 +77,14 @@ def fit_pooled(
 def _highest(surface: Surface, starts: Floats) -> Maxima:
     # The likelihood's own rounding grows with the number of choices.
     tolerance = 1e-13 + 1e-16 * len(surface.cells.profile)
+
+    def at(position: Floats, _: Ints) -> tuple[Floats, Floats, Floats]:
+        return surface.at(position)  # all on one sample
+
     if starts.shape[1] > 1:
-        rough = maximise(surface.at, starts, -FAR, FAR, tolerance=1e-4, most_steps=60)
+        rough = maximise(at, starts, -FAR, FAR, tolerance=1e-4, most_steps=60)
         starts = rough.point[:, [rough.value.argmax()]]
-    return maximise(surface.at, starts, -FAR, FAR, tolerance=tolerance)
+    return maximise(at, starts, -FAR, FAR, tolerance=tolerance)
 
 
 def _examine(surface: Surface, top: Maxima, cluster: Ints) -> PooledFit:
@@ -134,15 +138,14 @@ def _pulls(surface: Surface, position: Floats, guesses: Floats, cluster: Ints) -
     axes, strengths, _ = np.linalg.svd(guesses, full_matrices=False)
     # The most that each has of the variance of any contrast.
     shares = (axes[:, strengths > 1e-6 * strengths[0]] ** 2).sum(axis=1)
-    pulls: dict[int, Floats] = {}
+    chosen = np.argsort(-shares.round(6), kind="stable")[:MOST_REFITS]
+    if not len(chosen := chosen[shares[chosen] > REFIT_SHARE]):
+        return {}
     rest = copy(surface)
-    for one in np.argsort(-shares.round(6), kind="stable")[:MOST_REFITS]:
-        if shares[one] > REFIT_SHARE:
-            rest.cells = surface.cells.without(cluster == one)
-            start = (position - guesses[one])[:, None]
-            top = maximise(rest.at, start, -FAR, FAR, tolerance=1e-3, most_steps=30, leap=True)
-            pulls[int(one)] = position - top.point[:, 0]
-    return pulls
+    rest.cells = surface.cells.without(cluster == chosen[:, None])
+    starts = (position - guesses[chosen]).T
+    top = maximise(rest.at, starts, -FAR, FAR, tolerance=1e-3, most_steps=30, leap=True)
+    return dict(zip(chosen.tolist(), position - top.point.T, strict=True))
 
 
 def _bounds(surface: Surface, point: Floats) -> list[str]:
@@ -162,8 +165,10 @@ def _bounds(surface: Surface, point: Floats) -> list[str]:
                 note(f"{item.name} is at its {side} bound{shown}", gap < NEAR)
     first, limit = model.parameters[0], model.utility.zero_limit
     if first.free and model.noise.zero_decides and first.high >= limit:
-        close = cells.risks_zero() & (point[0] < limit) & (point[0] > limit - 1e-3)
-        note(f"{first.name} tends to {limit:g} from below, and mu to infinity", close)
+        close = (point[0] < limit) & (point[0] > limit - 1e-3)
+        if close.any():
+            text = f"{first.name} tends to {limit:g} from below, and mu to infinity"
+            note(text, close & cells.risks_zero())
     if (kink := model.kink(cells.battery)) is not None:
         text = f"{first.name} is {kink:g}, where zero prizes give the likelihood a kink"
         note(text, np.abs(point[0] - kink) < 20 * NEAR)
@@ -202,7 +207,7 @@ def _by_cluster(
 
     sizes, count = np.bincount(owner), surface.loadings.shape[2]
     scores, information = np.empty((len(sizes), count)), np.empty((len(sizes), count, count))
-    for units in np.unique(sizes):  # clusters with equally many units are one product
+    for units in set(sizes.tolist()):  # clusters with equally many units are one product
         members, rows = sizes == units, sizes[owner] == units
         loadings = surface.loadings[:, profile[rows]].swapaxes(0, 1)
         stacked = loadings.reshape(-1, units * size, count)

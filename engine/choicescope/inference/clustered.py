@@ -70,7 +70,8 @@ class Sandwich:
     ) -> None:
         self.clusters = len(scores)
         # In whitened coordinates the clusters' information sums to the identity.
-        whiten = np.linalg.inv(np.linalg.cholesky(information.sum(axis=0)))
+        unwhiten = np.linalg.cholesky(information.sum(axis=0))
+        whiten = np.linalg.inv(unwhiten)
         leverages, self._axes = np.linalg.eigh(whiten @ information @ whiten.T)
         alone = leverages > 1 - 1e-7
         self._alone = self._axes.mT[alone]
@@ -91,7 +92,7 @@ class Sandwich:
                 white[one], powers[one] = whiten @ hessian @ pull, roots[one]
                 self.pulls[one] = mapping @ pull
         along = white[:, None] @ self._axes * powers[:, None]
-        self._corrected = (along @ self._axes.mT)[:, 0] @ (bread @ np.linalg.inv(whiten)).T
+        self._corrected = (along @ self._axes.mT)[:, 0] @ (bread @ unwhiten).T
 
     def spread(self, contrasts: Floats, corrected: bool) -> Spread:
         se = np.linalg.norm(self.influence @ contrasts.T, axis=0)

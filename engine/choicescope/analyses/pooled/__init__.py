@@ -27,11 +27,12 @@ def estimate_pooled(choices: LotteryChoices, settings: PooledSettings, job: Job)
     The result's tables are `comparison`, `estimates` and `models`; `tests` if there are any; and
     with covariates, `parameters`.
     """
-    sample = draw_sample(choices, settings, estimated_parameters(settings))
+    models = settings.each()
+    sample = draw_sample(choices, settings, estimated_parameters(models))
     designs = [Design(sample, each) for each in sample.specifications]
     if settings.baseline or not designs:
         designs.insert(0, Design(sample, {}))
-    columns = fit_all(sample, designs, settings, job)
+    columns = fit_all(sample, designs, models, settings.scale, job)
     # Through the job, which holds BLAS to one thread.
     measured = job.map(
         lambda fitted: (

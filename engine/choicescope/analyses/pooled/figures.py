@@ -27,6 +27,7 @@ MOST_POINTS = 300
 LEAST_ANSWERS = 8  # of the average pair, for its share to say anything
 BINS = 20
 SHARES = (-0.03, 1.03)
+CHANCES = (1 - np.cos(np.linspace(0, np.pi, 101))) / 2  # closer where weighting is steep
 
 
 def coefficient_plot(
@@ -88,8 +89,8 @@ def fit_plot(columns: list[Fitted]) -> Figure:
         sizes = np.bincount(group)
         x, y = np.bincount(group, chances) / sizes, np.bincount(group, observed) / sizes
         tips = tuple(
-            f"{counted(int(size), 'choice')}: fitted {a:.0%}, observed {b:.0%}"
-            for size, a, b in zip(sizes, x, y, strict=True)
+            f"{counted(size, 'choice')}: fitted {a:.0%}, observed {b:.0%}"
+            for size, a, b in zip(sizes.tolist(), x.tolist(), y.tolist(), strict=True)
         )
         marks = (_diagonal(), Points(x, y, tips=tips, colour=place % len(PALETTE)))
         axes = Axis("Fitted share", SHARES), Axis("Observed share", SHARES)
@@ -108,7 +109,6 @@ def function_plot(columns: list[Fitted], currency: str) -> Figure:
         lines = own if len(own) <= len(PALETTE) else lines
     utilities: list[Mark] = []
     weights: list[Mark] = [_diagonal()]
-    chances = (1 - np.cos(np.linspace(0, np.pi, 101))) / 2
     # Utility may start from minus infinity, and all lines must start together.
     points = [(fitted, _point(fitted, held)) for fitted, _, held in lines]
     positive = any(_ruinous(*each) for each in points)
@@ -125,7 +125,7 @@ def function_plot(columns: list[Fitted], currency: str) -> Figure:
         utilities.append(Line(money, u, label=label, colour=colour))
         if model.weighting.parameters:
             weights.append(
-                Line(chances, model.weights(chances, point)[:, 0], label=label, colour=colour)
+                Line(CHANCES, model.weights(CHANCES, point)[:, 0], label=label, colour=colour)
             )
     prizes = Axis(f"Prize ({currency})" if currency else "Prize")
     panels = [Panel("Utility", prizes, Axis("Utility, rescaled"), tuple(utilities))]

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from choicescope.analyses.pooled.restrictions import CONSTANT
-from choicescope.analyses.pooled.settings import PooledSettings
 from choicescope.analyses.pooled.terms import MOST_COEFFICIENTS, Design, Term, too_many
 from choicescope.analyses.pooled.variables import Sample
 from choicescope.analyses.welfare.inputs import check_prizes
@@ -109,9 +108,8 @@ class Fitted:
         rows = np.zeros((len(self.fit.equations), len(self.coefficients)))
         for row, item in zip(rows, self.fit.equations, strict=True):
             places = [x.place for x in self.coefficients if x.equation is item]
-            row[places] = self.design.shares @ self.design.matrix(
-                self.design.terms(item.name), held
-            )
+            matrix = self.design.matrix(self.design.terms(item.name), held) if held else item.design
+            row[places] = self.design.shares @ matrix
         return rows
 
     def groups(self) -> Iterator[tuple[str, str, dict[str, float]]]:
@@ -123,21 +121,21 @@ class Fitted:
                     yield name, level, {name: place}
 
 
-def estimated_parameters(settings: PooledSettings) -> list[str]:
+def estimated_parameters(each: Mapping[str, ModelSettings]) -> list[str]:
     """Of all the models, with mu last."""
     found: dict[str, object] = {}
-    for words, each in settings.each().items():
-        if not (scales := natural_scales(each.choice_model())):
+    for words, own in each.items():
+        if not (scales := natural_scales(own.choice_model())):
             raise SettingsError(f"Every parameter of {words} is fixed, so none can be estimated.")
         found |= scales
     return sorted(found, key=lambda name: name == "mu")
 
 
 def fit_all(
-    sample: Sample, designs: list[Design], settings: PooledSettings, job: Job
+    sample: Sample, designs: list[Design], each: Mapping[str, ModelSettings], scale: str, job: Job
 ) -> list[Fitted]:
     """Whatever can be refused is refused before any model is fitted."""
-    choices, each = sample.choices, settings.each()
+    choices = sample.choices
     pairs, pair, swapped = canonical_pairs(choices.prizes, choices.probabilities)
     answers = Answers(pair, np.where(swapped, 1 - choices.right, choices.right))
     tasks = []
@@ -166,11 +164,9 @@ def fit_all(
         words, own, model, battery, design = tasks[place]
         equations = [
             Equation(
-                name,
-                scale if settings.scale == "logs" else "linear",
-                design.matrix(design.terms(name)),
+                name, natural if scale == "logs" else "linear", design.matrix(design.terms(name))
             )
-            for name, scale in natural_scales(model).items()
+            for name, natural in natural_scales(model).items()
         ]
         cells = Cells(battery, answers, design.profile, job)
         pooled = fit_pooled(hills[words], cells, equations, sample.cluster)

@@ -60,12 +60,11 @@ class Design:
         row[self.profile] = np.arange(len(subject))
         self.values = {name: item.values[row] for name, item in self.covariates.items()}
         self.doubts: list[str] = []
-        kept = {own: self._terms(own) for own in dict.fromkeys([(), *specification.values()])}
-        self._constant = kept[()]
+        kept = {own: self._terms(own) for own in dict.fromkeys(specification.values())}
         self._by_parameter = {name: kept[own] for name, own in specification.items()}
 
     def terms(self, parameter: str) -> list[Term]:
-        return self._by_parameter.get(parameter, self._constant)
+        return self._by_parameter.get(parameter, [Term(CONSTANT)])
 
     def matrix(self, terms: list[Term], held: Mapping[str, float] | None = None) -> Floats:
         """[profile, term], with any `held` covariate at that value for everyone."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -64,7 +65,8 @@ def draw_sample(
         name for each in specifications for own in each.values() for x in own for name in x
     )
     bases = dict.fromkeys(columns.prefixed["i"], "")
-    bases |= read_bases(settings.categories, columns.frames)
+    if settings.categories:
+        bases |= read_bases(settings.categories, columns.frames)
     if both := [name for name in columns.prefixed["c"] if name in bases]:
         raise SettingsError(f"{both[0]} is named both as a number and as a category.")
     for name in used.keys() - columns.prefixed["c"]:
@@ -113,9 +115,12 @@ class _Columns:
 
     def __init__(self, data: LotteryChoices) -> None:
         self.data = data
-        frames = (data.covariates, data.varying, data.labels)
-        self.frames = {str(name): frame for frame in frames for name in frame}
         self.prefixed: dict[str, list[str]] = {"i": [], "c": []}  # as Stata's codes and numbers
+
+    @cached_property
+    def frames(self) -> dict[str, pd.DataFrame]:
+        frames = (self.data.covariates, self.data.varying, self.data.labels)
+        return {str(name): frame for frame in frames for name in frame}
 
     def find(self, text: str, setting: str) -> str:
         if (name := find_column(text, self.frames)) is None:
