@@ -270,7 +270,7 @@ def test_a_verdict_says_when_trembles_could_not_be_fitted():
     frame = pd.DataFrame(rows, columns=["subject", "menu", "alternative", "threshold", "chosen"])
     result = cs.analyse_orum(frame, cs.OrumSettings(draws=39))
     headline, *_, parametric = (item.text for item in result.findings[:4])
-    assert headline.endswith("so this says nothing against the model with them.")
+    assert headline.endswith("no verdict on that. Without them, it is rejected.")
     assert parametric.startswith("Parametric (the given thresholds, logistic types, without tre")
     assert "The fit and its test allow no trembles, as with them" in result.methods.text
     unasked = cs.analyse_orum(frame, cs.OrumSettings(draws=39, trembles=False))

@@ -35,11 +35,10 @@ def assert_analysed_alike(sample, treated, choices):
     assert {model: test.p_value for model, test in own.items() if test} == {
         model: first[model] for model in studies.MODELS if model in first
     }
-    fit, wald = studies.fit_or_reason(sample, job), tests.set_index("test")["p_value"]
-    np.testing.assert_equal(fit.estimates, study.fit.estimates)
+    wald = tests.set_index("test")["p_value"]
     for factor in (0.999, 1.001):
         level = factor * float(wald["wald_treatment"])
-        assert studies.judge_treatment(fit, treated, level, job) is (factor > 1)
+        assert studies.judge_treatment(study, treated, level, job) is (factor > 1)
 
 
 @pytest.mark.parametrize(("design", "tokens"), [("risk", 0), ("risk", 50), ("altruism", 20)])

@@ -98,6 +98,18 @@ class Study:
             self.goodness.cramer_von_mises if self.goodness else self.ratio,
         ]
 
+    @property
+    def impossible(self) -> tuple[bool, bool, bool]:
+        """For each model, whether some choice has no chance under it, which rejects it outright."""
+        stray = self.properties.get("monotonicity")
+        return False, bool(stray and stray.certain), bool(self.fit and self.fit.excluded)
+
+    @property
+    def lacks_trembles(self) -> bool:
+        """They were asked for, and the fit is without them. It is a special case of the model that
+        was asked for, so its rejection says nothing against that one."""
+        return bool(self.fit) and "trembles" in self.skipped
+
     @contextmanager
     def step(self, *names: str) -> Iterator[None]:
         try:
@@ -106,9 +118,10 @@ class Study:
             self.skipped |= {name: str(reason) for name in names if getattr(self, name) is None}
 
 
-def run_steps(everything: Sample[Any], axiom: Axiom, plan: Plan, job: Job) -> Study:
+def fit_step(everything: Sample[Any], axiom: Axiom, plan: Plan, job: Job) -> Study:
+    """A study with only its fit."""
     sample = everything.keep(everything.domain.informative[everything.menu])
-    study, discrete = Study(axiom, plan, sample), isinstance(sample.domain, Discrete)
+    study = Study(axiom, plan, sample)
     fit = partial(fit_types, job=job, shape=plan.shape)
     with study.step("fit", "goodness", "ratio"):
         if plan.trembles and _typed(sample).tokens.all():
@@ -123,9 +136,16 @@ def run_steps(everything: Sample[Any], axiom: Axiom, plan: Plan, job: Job) -> St
                 f"{counted(len(without), 'menu')} ({listed(without, 5)})"
             )
         study.fit = study.fit or fit(_typed(sample))
-        if discrete:
+    return study
+
+
+def run_steps(everything: Sample[Any], axiom: Axiom, plan: Plan, job: Job) -> Study:
+    study = fit_step(everything, axiom, plan, job)
+    sample, discrete = study.sample, isinstance(study.sample.domain, Discrete)
+    with study.step("goodness", "ratio"):
+        if study.fit and discrete:
             study.ratio = ratio_test(study.fit, plan.draws, job)
-        else:
+        elif study.fit:
             study.goodness = goodness_test(study.fit, plan.draws, job)
     if study.fit and plan.components > 1:
         study.mixtures = fit_mixtures(study.fit, plan.components, job)
@@ -139,7 +159,8 @@ def run_steps(everything: Sample[Any], axiom: Axiom, plan: Plan, job: Job) -> St
             study.independence = independence_test(sample, study.fit, plan.draws, job)
     with study.step("paper_fit"):
         alpha = _paper_alpha(study)
-        study.paper_fit = fit(_typed(sample if discrete else sample.at_face_value()), alpha=alpha)
+        plain = _typed(sample if discrete else sample.at_face_value())
+        study.paper_fit = fit_types(plain, job, alpha=alpha, shape=plan.shape)
     if isinstance(axiom, Acyclicity) and study.common and study.quantiles:
         _by_discrete_menu(study, partial(axiom.judge, found=study.quantiles), study.common, job)
     return study

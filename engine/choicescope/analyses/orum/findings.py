@@ -40,36 +40,27 @@ def verdicts(study: Study, settings: OrumSettings) -> list[Finding]:
     words, fit = words_of(study), study.fit
     tests = study.deciding
     decisive = 1 / (settings.draws + 1) <= settings.level
-    own = [test.p_value <= settings.level if test and decisive else None for test in tests]
-    if fit and fit.excluded:
-        own[2] = True
-    if _stray(study):
-        own[1] = True
+    own = [
+        certain or (test.p_value <= settings.level if test and decisive else None)
+        for certain, test in zip(study.impossible, tests, strict=True)
+    ]
     trembling = " and trembles" if fit and "tremble" in fit.estimates else ""
-    if unmet := bool(fit) and "trembles" in study.skipped:
+    if study.lacks_trembles:
         trembling = ", without trembles"
     meanings = (
         words.utilities,
         f"{words.family}, any distribution of types",
         f"{words.family}, {study.plan.shape.name} types{trembling}",
     )
-    rescued = any(own) and own[2] is False and _trembles_matter(study)
-    rescue = " With trembles added, the parametric model is not rejected." * rescued
-    if unmet and own[2] is not None:
-        rescue = (
-            " The parametric model was tested without trembles, which could not be fitted"
-            + ", so this says nothing against the model with them" * own[2]
-            + "."
-        )
-    findings = [Finding(_headline(own, settings) + rescue)]
+    asked = [*own[:2], None] if study.lacks_trembles and own[2] else own
+    findings = [Finding(_headline(asked, settings) + _on_trembles(study, own))]
     wider = "independence" if "independence" in study.skipped else "equality"
     for at, (test, step) in enumerate(zip(tests, ("axiom_test", wider, "goodness"), strict=True)):
         if own[at] or not any(own[:at]):
             outcome = {True: "rejected", False: "not rejected", None: "not tested"}[own[at]]
-        elif at == 2 and rescued:
-            outcome = (
-                "not rejected by its own test, but without trembles it falls with the wider model"
-            )
+        elif at == 2 and _trembles_matter(study):
+            tested = "not tested" if own[2] is None else "not rejected by its own test"
+            outcome = f"{tested}, but without trembles it falls with the wider model"
         else:
             outcome = "rejected only as a special case of the wider model"
         evidence = _evidence(study, settings, at, test) if test else sentence(study.skipped[step])
@@ -81,6 +72,22 @@ def verdicts(study: Study, settings: OrumSettings) -> list[Finding]:
             Finding(f"{MODELS[at].capitalize()} ({meanings[at]}): {outcome}. {evidence}")
         )
     return findings
+
+
+def _on_trembles(study: Study, own: list[bool | None]) -> str:
+    """What the headline adds. With trembles, the parametric model does not fall with the others."""
+    if study.lacks_trembles and own[2]:
+        return (
+            " The parametric model could not be fitted with trembles, so there is no verdict on "
+            "that. Without them, it is rejected."
+        )
+    if study.lacks_trembles and own[2] is False:
+        return " The parametric model was tested without trembles, which could not be fitted."
+    unfitted = study.plan.trembles and not study.fit and _stray(study)
+    if any(own) and not own[2] and (study.lacks_trembles or unfitted or _trembles_matter(study)):
+        outcome = "was not tested" if own[2] is None else "is not rejected"
+        return f" With trembles added, the parametric model {outcome}."
+    return ""
 
 
 def _stray(study: Study) -> str:
@@ -194,6 +201,7 @@ def estimates(study: Study) -> list[Finding]:
     how = " on token intervals" * (
         isinstance(sample.domain, BudgetDomain) and bool(sample.tokens.any())
     )
+    how += " without trembles" * study.lacks_trembles
     if why := study.fit.model.too_few:
         text = f"Maximum likelihood{how}: {estimates_text(study.fit.estimates)}."
         return [Finding(f"{text} There are no standard errors, as {why}.")]
@@ -254,7 +262,10 @@ def _fit_doubts(study: Study, settings: OrumSettings) -> list[str]:
         return []
     texts, curved = [], study.sample.domain.curved
     if "trembles" in study.skipped:
-        texts.append(f"The fit has no trembles, because {study.skipped['trembles']}.")
+        texts.append(
+            f"The fit has no trembles, because {study.skipped['trembles']}. If some choices are "
+            "random, it takes them for types, and σ may be far too large."
+        )
     if fit.excluded:
         made, kind = round(study.sample.weights.sum()), words_of(study).stray
         texts.append(

@@ -95,13 +95,16 @@ def tests_table(study: Study, draws: int, of_covariates: Mapping[str, Verdict]) 
         "test": Column("Test", words=words),
         "statistic": Column("Statistic"),
         "p_value": Column("p-value"),
-        "model": Column("Model"),
+        "model": Column(
+            "Model",
+            words={"parametric": "parametric, without trembles"} if study.lacks_trembles else {},
+        ),
     }
     notes = [f"From {draws:,} draws. Each model's verdict rests on the first of its tests."]
     if study.ratio:
         notes.append(
             f"The likelihood ratio is of the ML fit, with {counted(study.ratio.freedom, 'degree')} "
-            "of freedom. D-CLA is the same test without trembles."
+            "of freedom."
         )
     elif study.fit and study.goodness:
         sample = study.fit.model.sample
@@ -112,6 +115,8 @@ def tests_table(study: Study, draws: int, of_covariates: Mapping[str, Verdict]) 
         notes.append(
             f"The tests of fit are of the ML fit, where {interior:.0%} of choices are uncensored."
         )
+    if own.get("d_cla"):
+        notes.append("D-CLA is the likelihood ratio of the model without trembles.")
     if of_covariates or (study.independence and not study.independence.by_ranks):
         notes.append(
             "Tests of coefficients are Wald tests, whose p-values are from the F distribution."
@@ -156,8 +161,9 @@ def estimates_table(study: Study) -> Table:
         notes.append("The mixture has the number of components that BIC picks, in the order of τ.")
     rows = [(method, name, *own[name]) for method, own in methods.items() for name in own]
     frame = pd.DataFrame(rows, columns=["method", "parameter", "estimate", "se"])
+    words = METHODS | ({"ml": "ML without trembles"} if study.lacks_trembles else {})
     columns = {
-        "method": Column("Method", words=METHODS),
+        "method": Column("Method", words=words),
         "parameter": Column("Parameter", words={name: symbol(name) for _, name, *_ in rows}),
         "estimate": Column("Estimate", error="se"),
         "se": Column("Standard error", digits=2),

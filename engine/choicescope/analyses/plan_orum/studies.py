@@ -1,7 +1,6 @@
 """One simulated study, put through the steps of the ORUM analysis."""
 
 import math
-from contextlib import suppress
 from typing import Any
 
 from choicescope.analyses.plan.replicating import task_job
@@ -11,12 +10,11 @@ from choicescope.arrays import Bools
 from choicescope.jobs import Job
 from choicescope.orum.covariates import regress
 from choicescope.orum.equality import equality_test
-from choicescope.orum.fit import Fit, fit_types
 from choicescope.orum.goodness import goodness_test
 from choicescope.orum.ratio import ratio_test
 from choicescope.orum.resampling import Verdict
 from choicescope.orum.sample import Inapplicable, Sample
-from choicescope.orum.steps import Plan, Study, axiom_of, run_steps
+from choicescope.orum.steps import Plan, Study, axiom_of, fit_step, run_steps
 
 MODELS = ("nonparametric", "semi-nonparametric", "parametric")
 ANY, TREATMENT = "any", "treatment"
@@ -41,14 +39,15 @@ def replicate(menus: Menus, settings: OrumPlanSettings, task: Task, job: Job) ->
 
     sample, treated, own = draw("none", 0)
     study, size = judge_models(sample, level, own)
-    size[TREATMENT] = judge_treatment(study.fit or study.skipped["fit"], treated, level, own)
+    size[TREATMENT] = judge_treatment(study, treated, level, own)
     power: Rejections = {}
     if settings.departure != "none":
         sample, _, own = draw(settings.departure, 0)
         power = judge_models(sample, level, own)[1]
     if settings.effect:
         sample, treated, own = draw("none", settings.effect)
-        power[TREATMENT] = judge_treatment(fit_or_reason(sample, own), treated, level, own)
+        fitted = fit_step(sample, study.axiom, study.plan, own)
+        power[TREATMENT] = judge_treatment(fitted, treated, level, own)
     estimates = study.fit.estimates if study.fit else {}
     return {
         "choices": task[1],
@@ -63,8 +62,7 @@ def judge_models(sample: Sample[Any], level: float, job: Job) -> tuple[Study, Re
     """Few draws settle most tests. One whose p-value is near the level is run again with more."""
     few, many = draws_for(level)
     study = run_steps(sample, axiom_of(sample.domain.name), Plan(True, few), job)
-    stray = study.properties.get("monotonicity")
-    impossible = False, bool(stray and stray.certain), bool(study.fit and study.fit.excluded)
+    impossible = study.impossible
     found: Rejections = {}
     for at, step in enumerate(("axiom_test", "equality", "goodness")):
         test = study.deciding[at]
@@ -73,6 +71,8 @@ def judge_models(sample: Sample[Any], level: float, job: Job) -> tuple[Study, Re
         found[MODELS[at]] = impossible[at] or (
             test.p_value <= level if test else study.skipped[step]
         )
+    if study.lacks_trembles and found[MODELS[2]] is True:
+        found[MODELS[2]] = "it could be fitted only without trembles"
     run = [outcome for outcome in found.values() if isinstance(outcome, bool)]
     return study, found | {ANY: any(run) if run else "no model can be tested"}
 
@@ -89,21 +89,10 @@ def _again(study: Study, model: int, draws: int, job: Job) -> Verdict | None:
     return run_steps(study.sample, study.axiom, Plan(True, draws), job).deciding[model]
 
 
-def fit_or_reason(sample: Sample[Any], job: Job) -> Fit | str:
-    """The fit of `run_steps`, without its tests."""
-    if sample.tokens.all():
-        with suppress(Inapplicable):
-            return fit_types(sample, job, trembles=True)
-    try:
-        return fit_types(sample, job)
-    except Inapplicable as reason:
-        return str(reason)
-
-
-def judge_treatment(fit: Fit | str, treated: Bools, level: float, job: Job) -> bool | str:
+def judge_treatment(study: Study, treated: Bools, level: float, job: Job) -> bool | str:
     """The test of the treatment as a covariate in tau."""
-    if isinstance(fit, str):
-        return fit
+    if not (fit := study.fit):
+        return study.skipped["fit"]
     try:
         found = regress(fit, {"tau": {TREATMENT: 1.0 * treated[fit.model.sample.subject]}}, job)
     except Inapplicable as reason:
