@@ -1,7 +1,7 @@
 """What an analysis declares. The form, the flags, the pages and the files derive from it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from choicescope.data.dataset import DataSet
@@ -48,6 +48,12 @@ class Analysis:
 
     def start(self, data: DataSet | None, settings: Settings, job: Job) -> Result:
         return self.run(settings, job) if data is None else self.run(data, settings, job)
+
+
+def as_in(other: type[Settings], name: str, **changes: Any) -> Any:
+    """Another analysis's setting, with `changes` to the arguments of its `setting(...)`."""
+    own = next(item for item in fields(other) if item.name == name)
+    return field(default=own.default, metadata={**own.metadata, **changes})
 
 
 def first_selection(result: Result) -> dict[str, Any]:

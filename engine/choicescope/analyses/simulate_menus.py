@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from choicescope.analyses.declaration import Analysis
+from choicescope.analyses.declaration import Analysis, as_in
 from choicescope.analyses.paragraph import Paragraph, exact
 from choicescope.analyses.references import HOLT_LAURY_2002
+from choicescope.analyses.simulate_budgets import BudgetSimulationSettings
 from choicescope.arrays import Bools, Floats
 from choicescope.data.dataset import DataSet
 from choicescope.jobs import Job
@@ -19,6 +20,13 @@ from choicescope.simulation.budgets import draw_ranks
 from choicescope.simulation.menus import DESIGNS
 from choicescope.wording import counted
 
+DESIGN_TITLES = {
+    "line": "Six intervals of a line",
+    "subsets": "All menus of four alternatives",
+    "pairs": "Holt-Laury pairs, one by one",
+    "price-list": "Two Holt-Laury lists",
+    "gambles": "One Eckel-Grossman choice",
+}
 TASKS = {
     "line": "a point in each of six intervals of a line",
     "subsets": "from every menu of two or more of four alternatives on a line",
@@ -34,13 +42,7 @@ class MenuSimulationSettings(Settings):
         "price-list",
         "Design",
         "With lotteries, a type is a CRRA coefficient. Otherwise it is a favourite point.",
-        options={
-            "line": "Six intervals of a line",
-            "subsets": "All menus of four alternatives",
-            "pairs": "Holt-Laury pairs, one by one",
-            "price-list": "Two Holt-Laury lists",
-            "gambles": "One Eckel-Grossman choice",
-        },
+        options=DESIGN_TITLES,
     )
     subjects: int = setting(200, "Subjects", "Each faces every menu.", within=(1, 100_000))
     distribution: str = setting(
@@ -50,13 +52,8 @@ class MenuSimulationSettings(Settings):
     )
     tau: float = setting(0.5, "Location τ", "The median type.", within=(-10, 10))
     sigma: float = setting(0.3, "Scale σ", within=(0, 10))
-    trembles: float = setting(0.0, "Trembles", "The share of random choices.", within=(0, 1))
-    correlation: float = setting(
-        0.6,
-        "Correlation of a subject's types",
-        "Between menus. At 1, each subject keeps one type.",
-        within=(0, 1),
-    )
+    trembles: float = as_in(BudgetSimulationSettings, "trembles")
+    correlation: float = as_in(BudgetSimulationSettings, "correlation", when=None)
     effect: float = setting(
         0.0, "Treatment's effect on τ", "Every other subject is treated.", within=(-10, 10)
     )

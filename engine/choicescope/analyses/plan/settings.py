@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from functools import partial
 
+from choicescope.analyses.declaration import as_in
 from choicescope.analyses.plan.designs import design_text
 from choicescope.analyses.plan.power import PowerSettings
+from choicescope.analyses.simulate import SimulationSettings
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.errors import SettingsError
 from choicescope.preferences.choosing import MODELS
@@ -70,30 +72,18 @@ class _Own(Settings):
         },
         when=WEIGHTED,
     )
-    gamma: float = setting(0.5, "Mean risk aversion γ", "γ is normal.", within=(-5, 5))
-    gamma_sd: float = setting(0.3, "Spread of γ", "Its standard deviation.", within=(0, 2))
+    gamma: float = as_in(SimulationSettings, "gamma")
+    gamma_sd: float = as_in(SimulationSettings, "gamma_sd")
     noise: float = setting(
         4.0,
         "Median noise, in % of the average prize",
         "A lottery that is better by this much is chosen about 73% of the time.",
         within=(0.01, 1000),
     )
-    noise_sd: float = setting(
-        0.6, "Spread of noise", "The standard deviation of its log.", within=(0, 3)
-    )
-    prelec_a: float = setting(
-        0.7, "Median Prelec a", "Below 1 is an inverse S.", within=(0.1, 10), when=WEIGHTED
-    )
-    prelec_b: float = setting(
-        1.0, "Median Prelec b", "Above 1 is pessimism.", within=(0.1, 10), when=WEIGHTED
-    )
-    prelec_sd: float = setting(
-        0.25,
-        "Spread of a and b",
-        "The standard deviation of their logs.",
-        within=(0, 1),
-        when=WEIGHTED,
-    )
+    noise_sd: float = as_in(SimulationSettings, "noise_sd")
+    prelec_a: float = as_in(SimulationSettings, "prelec_a", when=WEIGHTED)
+    prelec_b: float = as_in(SimulationSettings, "prelec_b", when=WEIGHTED)
+    prelec_sd: float = as_in(SimulationSettings, "prelec_sd", when=WEIGHTED)
     loss_aversion: float = setting(2.0, "Median loss aversion λ", within=(0.1, 10), when=LOSSES)
     loss_aversion_sd: float = setting(
         0.3, "Spread of λ", "The standard deviation of its log.", within=(0, 1), when=LOSSES

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
+from choicescope.analyses.declaration import as_in
+from choicescope.analyses.orum.settings import OrumSettings
 from choicescope.analyses.plan.designs import design_text
 from choicescope.analyses.plan.power import PowerSettings
+from choicescope.analyses.simulate_budgets import BudgetSimulationSettings
+from choicescope.analyses.simulate_menus import DESIGN_TITLES
 from choicescope.orum.steps import MOST_MENUS
 from choicescope.settings import Settings, setting
 
 DESIGNS = {
     "risk": "The ORUM paper's risk menus",
     "altruism": "The ORUM paper's altruism menus",
-    "line": "Six intervals of a line",
-    "subsets": "All menus of four alternatives",
-    "pairs": "Holt-Laury pairs, one by one",
-    "price-list": "Two Holt-Laury lists",
-    "gambles": "One Eckel-Grossman choice",
+    **DESIGN_TITLES,
 }
 DEPARTURES = {
     "shift": "Types differ between menus",
@@ -85,13 +85,7 @@ class _Own(Settings):
     panel: bool = setting(
         True, "Panel", "Everyone faces every menu. If not, each menu has its own subjects."
     )
-    correlation: float = setting(
-        0.6,
-        "Correlation of a subject's types",
-        "Between menus. At 1, each subject keeps one type.",
-        within=(0, 1),
-        when=("panel", (True,)),
-    )
+    correlation: float = as_in(BudgetSimulationSettings, "correlation")
     tokens: int = setting(
         0,
         "Tokens",
@@ -104,14 +98,10 @@ class _Own(Settings):
         "For each point of a curve. Four times as many halve the error.",
         within=(2, 10_000),
     )
-    alpha: float = setting(0.4, "CES curvature α", "For altruism.", within=(-10, 0.9), rare=True)
-    wealth: float = setting(
-        0.0,
-        "Background wealth",
-        "For lotteries: added to every prize.",
-        within=(0, 1e15),
-        rare=True,
+    alpha: float = as_in(
+        BudgetSimulationSettings, "alpha", help="For altruism.", when=None, rare=True
     )
+    wealth: float = as_in(OrumSettings, "wealth", kinds=())
 
 
 @dataclass(frozen=True)
