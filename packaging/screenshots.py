@@ -19,7 +19,8 @@ import choicescope as cs
 from choicescope.analyses.catalogue import CATALOGUE
 from choicescope_desktop import app, theme
 from choicescope_desktop.window import Window
-from choicescope_desktop.wizard.dialog import COLUMNS, ImportWizard
+from choicescope_desktop.wizard.answers import COLUMNS
+from choicescope_desktop.wizard.dialog import ImportWizard
 
 SIZE = 1280, 760
 PATIENCE = 300  # seconds, as a clone's first run compiles

@@ -95,7 +95,7 @@ class Importer(QObject):
     def revise(self, item: DataItem) -> None:
         """Open the wizard on a data set's own files, with its answers. It makes a new data set."""
         from choicescope.project.imports import copies_of, recipe_of
-        from choicescope_desktop.wizard.dialog import COLUMNS
+        from choicescope_desktop.wizard.answers import COLUMNS
 
         self._wizard(copies_of(item), recipe_of(item)).go(COLUMNS)
 
@@ -149,7 +149,8 @@ class Importer(QObject):
         known: Sequence[Path | Pasted] = (),
         faulty: bool = False,
     ) -> ImportWizard:
-        from choicescope_desktop.wizard.dialog import COLUMNS, ImportWizard
+        from choicescope_desktop.wizard.answers import COLUMNS
+        from choicescope_desktop.wizard.dialog import ImportWizard
 
         wizard = ImportWizard(self._window, self._controller.tasks, files, recipe, known)
         if faulty:

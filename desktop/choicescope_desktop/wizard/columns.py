@@ -1,5 +1,6 @@
 """What the forms of the fourth page share: which column is which, and what its codes mean."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
@@ -231,3 +232,16 @@ def _describe(table: SourceTable, name: str) -> str:
     cells = table[name]
     first = ", ".join(cells.text(row)[:30] for row in range(min(len(table), 4)))
     return "\n".join(filter(None, [cells.about, f"{first}, …"]))
+
+
+def guess_slots(names: Sequence[str], *stems: str) -> int:
+    found = [
+        n for n in range(3, MOST_SLOTS + 1) if any(guess_column(names, f"{x}{n}") for x in stems)
+    ]
+    return max(found, default=2)
+
+
+def last_slot(recipe: Recipe, stem: str) -> int:
+    """The highest number that a tidy column with this pattern before it has."""
+    found = (re.fullmatch(rf"{stem}(\d+)", name) for name in recipe.columns)
+    return max((int(each[1]) for each in found if each), default=2)

@@ -12,7 +12,7 @@ from shiboken6 import isValid
 
 from choicescope.data.dataset import DataSet
 from choicescope.errors import ChoicescopeError, DataError
-from choicescope.importing.formats import Pasted, Reading, name_of
+from choicescope.importing.formats import Pasted, Reading
 from choicescope.importing.guesses import guess_task
 from choicescope.importing.problems import Place, Problem
 from choicescope.importing.recipes import Recipe, read_recipe
@@ -23,18 +23,26 @@ from choicescope_desktop.importer import RECIPES, save_recipe
 from choicescope_desktop.tabbing import tab_on
 from choicescope_desktop.tasks import Latest, Tasks
 from choicescope_desktop.widgets import Notice, Paragraphs, Scroller, button, column, delay, label
+from choicescope_desktop.wizard.answers import (
+    CHECK,
+    COLUMNS,
+    FILES,
+    ROWS,
+    TASK,
+    TITLES,
+    Waiting,
+    gather,
+)
 from choicescope_desktop.wizard.columns import Form
-from choicescope_desktop.wizard.fields import Unanswered
 from choicescope_desktop.wizard.files import FilesPage
 from choicescope_desktop.wizard.forms import FORMS, task_of
 from choicescope_desktop.wizard.preview import Preview
-from choicescope_desktop.wizard.reopening import differences, put_tables
+from choicescope_desktop.wizard.reopening import put_tables
 from choicescope_desktop.wizard.rows import RowsPage
 from choicescope_desktop.wizard.task import TaskPage
+from choicescope_desktop.wizard.telling import problems_due, sentences, tell
 from choicescope_desktop.wizard.working import Progress, Request, work_out
 
-FILES, TASK, ROWS, COLUMNS, CHECK = range(5)
-TITLES = ("Files", "Task", "Rows", "Columns", "Check")
 PEEK = 500  # rows shown while the rest of a file is read
 
 
@@ -65,7 +73,7 @@ class ImportWizard(QDialog):
         self._reopened: Recipe | None = None  # one that the answers were filled in from
         self._known = known  # where else its tables to join may be
         self.progress: Progress | None = None
-        self.waiting: list[tuple[int, str]] = []  # what is still to be answered, and on which page
+        self.waiting: Waiting = []
         self._asked: Request | None = None
         self.files, self.task, self.rows = FilesPage(), TaskPage(), RowsPage()
         self.forms: dict[str, Form] = {}
@@ -192,32 +200,14 @@ class ImportWizard(QDialog):
             self._show_state()
 
     def _request(self) -> Request:
-        self.waiting, main = [], self.files.choices
-        if self.saved:
-            if not self.files.files:
-                raise DataError("Drop the files for this recipe here.")
-            sources = self.saved.sources([file.source for file in self.files.files], self._known)
-            sources = replace(sources, job=self.job, shelf=self._shelf)
-            return Request([], self.saved, sources, saved=True)
-        if not main:
-            self.waiting.append((FILES, "Add a file that holds the choices."))
-        if not self.task.task:
-            self.waiting.append((TASK, "Say what subjects did."))
-        open_: list[str] = []
-        steps, unmatched = self.rows.steps(main, open_)
-        self.waiting += [(ROWS, text) for text in open_]
-        recipe, open_ = Recipe("", steps=tuple(steps)), []
-        if main:
-            recipe = replace(recipe, file=name_of(main[0].source), reading=main[0].reading)
-        try:
-            recipe = self.form.recipe(recipe, open_) if self.form else recipe
-        except Unanswered as question:
-            open_.insert(0, str(question))
-        self.waiting += [(COLUMNS, text) for text in open_]
-        others = {card.name: card.file.source for card in self.rows.cards if card.file}
-        sources = Sources([file.source for file in main], dict(others), self.job, self._shelf)
-        files = [(file.source, file.reading) for file in self.files.files]
-        return Request(list(files), recipe, sources, unmatched)
+        self.waiting = []
+        if not self.saved:
+            request = gather(self.files, self.task.task, self.rows, self.form, self.waiting)
+        elif files := [file.source for file in self.files.files]:
+            request = Request([], self.saved, self.saved.sources(files, self._known), saved=True)
+        else:
+            raise DataError("Drop the files for this recipe here.")
+        return replace(request, sources=replace(request.sources, job=self.job, shelf=self._shelf))
 
     def _receive(self, progress: Progress) -> None:
         if progress.request is not self._asked or self._timer.isActive():
@@ -262,7 +252,8 @@ class ImportWizard(QDialog):
 
     def _show(self, tab: str = "") -> None:
         page, done = self.page, self.progress
-        shown = (self.files, self.task, self.rows, self.form or self.task, self.check)[page]
+        pages = {FILES: self.files, TASK: self.task, ROWS: self.rows, CHECK: self.check}
+        shown = (self.form or self.task) if page == COLUMNS else pages[page]
         for widget in (self.files, self.task, self.rows, *self.forms.values(), self.check):
             widget.setVisible(widget is shown)
         tables: dict[str, SourceTable | None] = {}
@@ -275,36 +266,17 @@ class ImportWizard(QDialog):
         drawn = done.tidy if done and page != FILES else None
         self.preview.set({title: x for title, x in tables.items() if x}, drawn, tab)
         if done:
-            stage = COLUMNS if done.shaped else ROWS if done.first else FILES
-            due = page >= stage and not any(at < stage for at, _ in self.waiting if at != TASK)
-            self.preview.list_problems(done.problems if due else ())
-        sentences = [(text, True) for _, text in self.waiting]
-        if done and done.data and not sentences:
-            sentences = [(finding.text, finding.doubt) for finding in done.findings]
-            sentences += [(note, False) for note in done.data.notes]
-            if not self.saved and self._reopened:
-                changes = differences(self._reopened, done.recipe)
-                sentences[1:1] = [(changes, True)] * bool(changes)
-        self.findings.set(sentences or [("Mend the problems on the right.", True)], lead=True)
+            self.preview.list_problems(problems_due(done, self.waiting, page))
+        reopened = None if self.saved else self._reopened
+        self.findings.set(sentences(done, self.waiting, reopened), lead=True)
         self._show_state()
 
     def _show_state(self) -> None:
-        page, done = self.page, self.progress
-        open_ = [text for at, text in self.waiting if at <= page]
-        warning = next((x.text for x in done.findings if "reversed" in x.text), "") if done else ""
-        if not self.settled:
-            self.notice.set("Reading…", share=0)
-        elif open_ or not done:
-            self.notice.set(open_[0] if open_ else "Add a file that holds the choices.")
-        elif problems := self.preview.listed:
-            count = f"{len(problems)} problems" if problems[1:] else "a problem"
-            self.notice.set(
-                f"Change an answer, or the file, to mend {count}.", "error", "Read again"
-            )
-        elif done.data and not self.waiting:
-            self.notice.set(warning or f"{done.data.summary()}.", "doubt" if warning else "plain")
+        page = self.page
+        if self.settled:
+            tell(self.notice, self.progress, self.waiting, page, len(self.preview.listed))
         else:
-            self.notice.set("")
+            self.notice.set("Reading…", share=0)
         self.back.setEnabled(page > FILES)
         self.next.setText("Import" if self._last else "Next")
         self.next.setEnabled(self.ready if page == CHECK else bool(self.files.files))
