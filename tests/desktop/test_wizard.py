@@ -10,6 +10,7 @@ from choicescope.importing.values import Product
 from choicescope_desktop import theme
 from choicescope_desktop.tasks import Tasks
 from choicescope_desktop.wizard import dialog
+from choicescope_desktop.wizard.answers import CHECK, COLUMNS, FILES, ROWS
 from choicescope_desktop.wizard.fields import Options, Questions
 from choicescope_resources import resource
 from raw_samples import REAL, assert_same, frame, invented, real_files
@@ -74,7 +75,7 @@ class User:
         return card
 
     def columns(self, **answers):
-        if self.wizard.page < dialog.COLUMNS:
+        if self.wizard.page < COLUMNS:
             self.next()
         for role, text in answers.items():
             text = f"column {text}" if isinstance(text, int) else text
@@ -242,7 +243,7 @@ def test_codes_are_never_guessed_and_a_reversal_is_pointed_out(start, tmp_path):
     assert "probably reversed" in wizard.notice.message.text()
     for _ in range(3):
         user.click(wizard.back)
-    wizard.go(dialog.COLUMNS)
+    wizard.go(COLUMNS)
     data = user.finish().data
     assert data.subjects == ("007", "7")
     assert data.probabilities[:, 1, 0].tolist() == [0.5, 0.25]
@@ -270,11 +271,11 @@ def test_problems_are_listed_together_and_lead_to_their_cells(start, tmp_path):
 
 def test_an_unsettled_decimal_mark_is_asked_about(start, tmp_path):
     user = start(write(tmp_path, "subject;La1;Lp1;Ra1;Rp1;choice\n1;1.500;1;2;1;L\n"))
-    user.wizard.go(dialog.CHECK)
+    user.wizard.go(CHECK)
     assert "decimals or thousands" in user.wizard.preview.listed[0].text
-    user.wizard.go(dialog.FILES)
+    user.wizard.go(FILES)
     user.give(user.wizard.files.decimal, "a comma")
-    user.wizard.go(dialog.COLUMNS)
+    user.wizard.go(COLUMNS)
     assert user.finish().data.prizes[0, 0, 0] == 1500
 
 
@@ -319,7 +320,7 @@ def test_what_the_answers_do_not_say_of_a_recipe_is_told(start, tmp_path):
 def test_no_question_overlaps_another(start, tmp_path):
     user = start(write(tmp_path, CODED))
     user.design("Type")
-    for page in (dialog.FILES, dialog.ROWS):
+    for page in (FILES, ROWS):
         user.wizard.go(page)
         user.qtbot.wait(50)
         for one, other in combinations(user.wizard.side.body.findChildren(QWidget), 2):
@@ -372,6 +373,15 @@ def test_a_point_on_a_line(start, tmp_path):
     user.task("line")
     user.columns(low="0", high="cap", choice="gave")
     expected = frame("subject low high choice", (1, 0, 10, 4), (2, 0, 20, 20))
+    assert_same(user.finish().data, read_data(expected))
+
+
+@pytest.mark.parametrize("ends", ["min,max", "Minimum,Maximum", "lower_bound,upper_bound"])
+def test_the_ends_of_a_line_are_guessed(start, tmp_path, ends):
+    user = start(write(tmp_path, f"id,{ends},choice\n1,0,10,4\n2,5,20,20\n"))
+    user.task()
+    user.columns()
+    expected = frame("subject low high choice", (1, 0, 10, 4), (2, 5, 20, 20))
     assert_same(user.finish().data, read_data(expected))
 
 

@@ -30,6 +30,8 @@ _NAMES = {
     "alternative": ("alternative|option|gamble",),
     "income": ("income|endowment",),
     "tokens": ("steps",),
+    "low": ("min(?:imum)?|lo|lowe(?:r|st)(?:bound|end|limit)?",),
+    "high": ("max(?:imum)?|hi|(?:upper|highest)(?:bound|end|limit)?",),
     "prob1": ("prob1|p1|prob|probability|px",),
 }
 for _number, _axis in ("1x", "2y"):
@@ -73,7 +75,12 @@ def guess_task(table: SourceTable) -> str:
     names = [*table.names, *guess_stacks(table)]
     if "eg" in table or guess_column(names, "alternative") == "alternative":
         return "pick"
-    if "low" in table and "high" in table and not guess_column(names, "La1"):
+    ends = guess_column(names, "low") and guess_column(names, "high")
+    if (
+        ends
+        and not guess_column(names, "La1")
+        and ("low" in table or guess_column(names, "choice"))
+    ):
         return "line"
     if any(guess_column(names, role) for role in ("max1", "price1", "rate1")):
         return "budgets"
