@@ -4,9 +4,12 @@ Each try is a child process with 4 GB and a cap on CPU time. Past a limit, the i
 refused in time. Inside it, the work may outlast the cap, but not the memory. Linux only.
 """
 
+import itertools
 import os
+import re
 import resource
 import signal
+import string
 import sys
 import tempfile
 import time
@@ -21,6 +24,7 @@ import pandas as pd
 
 import choicescope as cs
 from choicescope.importing.formats import Pasted
+from choicescope.project import SourceFile
 
 MEMORY, SECONDS = 4 << 30, int(os.environ.get("SECONDS_EACH", "15"))
 JOB = cs.Job(threads=1)
@@ -138,6 +142,62 @@ def json_bytes(size):
     return partial(cs.open_project, "limit.choicescope")
 
 
+def project_bytes(size):
+    """Source files of up to 200 MB, the largest that can be imported."""
+    own, line = cs.Project(), f"{ROW}\n".encode()
+    content = line * (200_000_000 // len(line))
+    sources = tuple(SourceFile(f"{at}.csv", b"") for at in range(size // len(content) + 1))
+    own.add_data(pairs(20)).sources = sources
+    with (
+        zipfile.ZipFile(own.save("small.choicescope", overwrite=True)) as small,
+        zipfile.ZipFile("limit.choicescope", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        left = size - sum(member.file_size for member in small.infolist())
+        for name in small.namelist():
+            filling = content[:left] if "/sources/" in name else b""
+            archive.writestr(name, small.read(name) + filling)
+            left -= len(filling)
+    return partial(cs.open_project, "limit.choicescope")
+
+
+def workbook_bytes(size):
+    """A sheet of numbers in 100 columns, with the cells' addresses that Excel writes."""
+    cs.save_table(pd.DataFrame({f"c{at}": [1] for at in range(100)}), "small.xlsx")
+    letters = [a + b for a in ("", *"ABC") for b in string.ascii_uppercase][:100]
+    cells = "".join(f'<c r="{x}#"><v>{at % 7}</v></c>' for at, x in enumerate(letters))
+    with (
+        zipfile.ZipFile("small.xlsx") as small,
+        zipfile.ZipFile("limit.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        sheet = "xl/worksheets/sheet1.xml"
+        for name in set(small.namelist()) - {sheet}:
+            archive.writestr(name, small.read(name))
+        head, end, tail = re.split("(</sheetData>)", small.read(sheet).decode())
+        head = re.sub("<dimension .*?>", "", head)
+        left = size - sum(x.file_size for x in archive.infolist()) - len(head + end + tail)
+        with archive.open(sheet, "w") as file:
+            file.write(head.encode())
+            for number in itertools.count(3):
+                row = f'<row r="#">{cells}</row>'.replace("#", str(number))
+                if len(row) > left:
+                    break
+                left -= file.write(row.encode())
+            file.write(f"{' ' * left}{end}{tail}".encode())
+    return partial(cs.open_table, "limit.xlsx")
+
+
+def claims(count):
+    """Menus of six in a ring. Acyclicity sets each of their cumulative shares against each."""
+    frame = menus(count, 6, 200).eval(f"alternative = (5 * menu + alternative) % {5 * count}")
+    run = orum(frame.eval("rank = alternative"), draws=999)
+
+    def work():
+        if dropped := [x for x in run().table("properties")["witness"] if "comparisons" in x]:
+            raise cs.ChoicescopeError(f"one test only. {dropped[0]}")
+
+    return work
+
+
 # What is limited, the limit, and a function from a size to the work.
 LIMITS = (
     ("bytes in a file", 200_000_000, file_bytes),
@@ -158,12 +218,15 @@ LIMITS = (
     ("ORUM's menus, past which it drops tests", 200, lambda n: orum(budgets(10, n, prob1=0.5))),
     ("categories", 100, categories),
     ("bytes in a project's JSON", 256 << 20, json_bytes),
+    ("bytes in a project, unpacked", 4 << 30, project_bytes),
+    ("bytes in a workbook, unpacked", 1_000_000_000, workbook_bytes),
     ("tokens", 1_000_000, tokens),
     (
         "ORUM's alternatives, in 100s",
         30,
         lambda n: orum(menus(n, 100, 50).eval("rank=alternative")),
     ),
+    ("ORUM's claims, as (5 × menus)²", 100, claims),
     ("draws, for 2,000 subjects", 100_000, lambda draws: welfare(pairs(30, 2000), draws)),
     ("draws of ORUM", 1_000_000, lambda draws: orum(budgets(100, 20, prob1=0.5), draws)),
     (
