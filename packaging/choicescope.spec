@@ -21,7 +21,8 @@ found = Analysis(
     datas=contents.own_files() + collect_data_files("scipy.stats", includes=["_sobol*.npz"]),
     excludes=contents.EXCLUDED_MODULES,
     hookspath=[str(HERE / "hooks")],
-    # A kernel's file is named by a digest of its source, so the source ships too.
+    # A kernel's file is named by a digest of its source, and the catalogue reads each analysis's
+    # entry from its source, so the source ships too.
     module_collection_mode={"choicescope": "pyz+py"},
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
 )
