@@ -185,7 +185,7 @@ def test_a_fit_at_a_bound_lies_on_it_and_is_marked_in_every_table():
     groups = result.table("parameters")
     assert groups.query("parameter == 'gamma'")["estimate"].tolist() == pytest.approx([0.3] * 3)
     assert set(groups["status"]) == {"at_bound"}
-    assert "(1) EUT is at a bound: gamma is at its upper bound of 0.3." in result.tables[0].notes
+    assert "(1) EUT is at a bound: γ is at its upper bound of 0.3." in result.tables[0].notes
 
 
 def test_statas_prefixes_and_base_are_kept():

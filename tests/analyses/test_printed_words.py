@@ -14,7 +14,6 @@ from choicescope.selftest.cases import cases
 CODE = re.compile(
     r"\w+_\w+|->|\b(gamma|mu|tau|sigma|alpha|epsilon|ml|cla|dts|ols|eut|rdu|cpt|awc|rwc|ddor)\b"
 )
-WAITING = ("welfare", "welfare-covariates", "compare-models", "pooled", "hierarchical")
 
 
 def printed_texts(table, users_own):
@@ -24,9 +23,7 @@ def printed_texts(table, users_own):
     return {printed.title, *printed.headings, *printed.notes, *cells}
 
 
-@pytest.mark.parametrize(
-    "case", [x for x in cases() if x.entry.command not in WAITING], ids=lambda case: case.name
-)
+@pytest.mark.parametrize("case", cases(), ids=lambda case: case.name)
 def test_no_table_prints_a_name_from_the_code(case):
     project = cs.Project()
     result = case.run(project)

@@ -6,8 +6,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from choicescope.analyses.cell_words import STATUS, with_symbols
 from choicescope.analyses.compare_models.classifying import Fitted, ratio_tests
-from choicescope.analyses.compare_models.settings import CRITERIA, ComparisonSettings
+from choicescope.analyses.compare_models.settings import CRITERIA, ComparisonSettings, label
 from choicescope.analyses.welfare import tables
 from choicescope.arrays import Floats
 from choicescope.estimation.subjects import STATUS_LABELS
@@ -19,6 +20,8 @@ from choicescope.results import Column, Table
 
 SAME = 1e-6  # costs that differ by less than this share are equal but for rounding
 _OWN = {
+    "status": STATUS,
+    "at_bound": Column("At a bound"),
     "alpha": Column("α"),
     "awc": Column("AWC"),
     "rwc": Column("RWC"),
@@ -39,6 +42,12 @@ _OWN = {
 
 def columns_of(frame: pd.DataFrame, settings: ComparisonSettings) -> dict[str, Column]:
     found = {x: _OWN.get(x, Column(x.replace("_", " ").capitalize())) for x in map(str, frame)}
+    models = settings.each()
+    parameters = [item for own in models.values() for item in own.choice_model().parameters]
+    labels = {name: label(own) for name, own in models.items()}
+    words = {"model": labels, "against": labels}
+    words["note"] = with_symbols(frame.get("note", ()), parameters)
+    found |= {name: replace(found[name], words=words[name]) for name in words if name in found}
     money = found.keys() & {"awc", "epsilon", "median_awc"}
     return found | {name: replace(found[name], unit=settings.currency) for name in money}
 
@@ -158,5 +167,5 @@ def summary_table(costs: dict[str, pd.DataFrame], settings: ComparisonSettings) 
     each = {name: tables.summary_table(rows, settings.shared()) for name, rows in costs.items()}
     table = next(iter(each.values()))
     frame = pd.concat([x.frame.assign(model=name) for name, x in each.items()], ignore_index=True)
-    columns = {**table.columns, "model": Column("Model")}
+    columns = {**table.columns, "model": columns_of(frame, settings)["model"]}
     return replace(table, frame=frame[["model", *table.frame.columns]], columns=columns)

@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from choicescope.analyses.cell_words import STATUS
 from choicescope.analyses.hierarchical.settings import HierarchicalSettings
 from choicescope.analyses.welfare import tables as welfare
 from choicescope.arrays import Floats
@@ -17,6 +18,7 @@ from choicescope.welfare.costs import Costs
 from choicescope.welfare.posterior import Hierarchy, long_tailed
 
 NORMAL_975 = 1.959964
+STATUS_ALONE = replace(STATUS, label="Status alone")
 ALONE = "Alone means the maximum-likelihood fit to that subject's choices only."
 SHRUNK = (
     "Everyone is drawn toward one middle, so these estimates understate differences between "
@@ -72,6 +74,10 @@ def population_table(population: Population, settings: HierarchicalSettings) -> 
     names = ["term", "parameter", "statistic", "estimate", "se", "low", "high"]
     columns = {name: Column(name.capitalize()) for name in names}
     columns |= {"estimate": Column("Estimate", error="se"), "se": Column("SE", digits=2)}
+    symbols = {item.name: item.symbol for item in traits}
+    symbols |= {f"{a}:{b}": f"{symbols[a]} and {symbols[b]}" for a, b in combinations(symbols, 2)}
+    columns["parameter"] = Column("Parameter", words=symbols)
+    columns["statistic"] = Column("Statistic", words={"sd": "SD"})
     notes = [
         " ".join([f"{'; '.join(item.label for item in traits)}.", *unit_notes(settings)]),
         "Standard errors come from the curvature of the marginal likelihood, with its weak priors. "
@@ -101,7 +107,7 @@ def cost_table(frame: pd.DataFrame, settings: HierarchicalSettings, note: str) -
     columns = {name: column for name, column in table.columns.items() if name in frame} | {
         "awc_alone": Column("AWC alone", settings.currency),
         "rwc_alone": Column("RWC alone"),
-        "status_alone": Column("Status alone"),
+        "status_alone": STATUS_ALONE,
     }
     return replace(table, columns=columns)
 
@@ -171,7 +177,7 @@ def subject_frame(
 
 def subject_table(frame: pd.DataFrame, settings: HierarchicalSettings) -> Table:
     columns = {name: Column(name.capitalize(), digits=6) for name in frame.columns}
-    columns["status_alone"], symbols = Column("Status alone"), _symbols(settings)
+    columns["status_alone"], symbols = STATUS_ALONE, _symbols(settings)
     for name, symbol in symbols.items():
         columns[name] = Column(symbol)
         columns |= {f"{name}_{end}": Column(f"{symbol} {end}") for end in ("low", "high", "alone")}

@@ -69,9 +69,9 @@ def estimate_pooled(choices: LotteryChoices, settings: PooledSettings, job: Job)
         figures=tuple(replace(item, title=item.title + choices.title_suffix) for item in drawn),
         tables=(
             tables.side_by_side(columns, estimates, sample, errors),
-            *([tables.wald_table(tests, settings)] if tests else []),
+            *([tables.wald_table(columns, tests, settings)] if tests else []),
             tables.estimate_table(columns, estimates, errors),
-            *([tables.group_table(groups)] if groups else []),
+            *([tables.group_table(columns, groups)] if groups else []),
             tables.model_table(columns, sample),
         ),
         methods=describe(columns, sample, settings),

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from choicescope.analyses.cell_words import with_symbols
 from choicescope.analyses.pooled.estimates import Row
 from choicescope.analyses.pooled.fitting import Fitted
 from choicescope.analyses.pooled.restrictions import CONSTANT
@@ -27,13 +28,28 @@ _COLUMNS = {
     "p_value": Column("p", digits=2),
     "df": Column("df"),
     "loglik": Column("Log-likelihood", digits=6),
+    "status": Column("Status", words=STATUS_WORDS),
 }
 
 
-def _table(name: str, title: str, rows: list[Row], *notes: str, **own: Column) -> Table:
+def _table(name: str, title: str, rows: list[Row], /, *notes: str, **own: Column) -> Table:
     named = _COLUMNS | own
     columns = {key: named.get(key, Column(key.capitalize())) for key in rows[0]}
     return Table(name, title, pd.DataFrame(rows), columns, tuple(filter(None, notes)))
+
+
+def _parameter(columns: list[Fitted]) -> Column:
+    words = {
+        name: fitted.label(item.equation.name, transformed)
+        for fitted in columns
+        for item in fitted.coefficients
+        for name, transformed in ((item.equation.name, False), (item.parameter, item.transformed))
+    }
+    return Column("Parameter", words=words)
+
+
+def _symbols(sentences: list[str], columns: list[Fitted]) -> dict[str, str]:
+    return with_symbols(sentences, [x for fitted in columns for x in fitted.model.parameters])
 
 
 def error_note(sample: Sample, settings: PooledSettings) -> str:
@@ -107,11 +123,12 @@ def side_by_side(
         if not (item.transformed or item.term.factors) and fitted.neutral(item.equation.name) == 1
     ]:
         notes.append(f"Tested against 1, not 0: {listed(list(dict.fromkeys(ones)))}.")
-    notes += [
+    failures = [
         f"{fitted.title} is {STATUS_WORDS[fitted.fit.status]}: {'; '.join(fitted.fit.reasons)}."
         for fitted in columns
         if fitted.fit.status != "ok"
     ]
+    notes += [_symbols(failures, columns).get(text, text) for text in failures]
     notes += [caution for caution, _ in unit_cautions(columns)]
     frame = pd.DataFrame({key: [row.get(key, np.nan) for row in body] for key in headings})
     return Table("comparison", "Pooled estimates", frame, headings, tuple(filter(None, notes)))
@@ -125,10 +142,12 @@ def estimate_table(columns: list[Fitted], estimates: list[list[Row]], errors: st
         "Parameters are in the data's money. A number's coefficient is for one unit of it, and a "
         f"category's is against its base. {_base_note(columns)}".strip(),
         f"{errors} {LEAST_P_NOTE}",
+        parameter=_parameter(columns),
     )
 
 
-def wald_table(rows: list[Row], settings: PooledSettings) -> Table:
+def wald_table(columns: list[Fitted], rows: list[Row], settings: PooledSettings) -> Table:
+    of_equations = [row["hypothesis"] for row in rows if row["test"] == "equation"]
     return _table(
         "tests",
         "Wald tests",
@@ -136,16 +155,19 @@ def wald_table(rows: list[Row], settings: PooledSettings) -> Table:
         "A covariate is tested in all equations at once, with its interactions.",
         "F's two degrees of freedom are under Restrictions and df." * settings.corrected,
         statistic=Column("F" if settings.corrected else "χ²"),
+        test=Column("Test", words={"loss_aversion": "loss aversion"}),
+        hypothesis=Column("Hypothesis", words=_symbols(of_equations, columns)),
     )
 
 
-def group_table(rows: list[Row]) -> Table:
+def group_table(columns: list[Fitted], rows: list[Row]) -> Table:
     return _table(
         "parameters",
         "Parameters at the mean, and by category",
         rows,
         "Each equation is averaged over the subjects, with everyone placed in the category shown, "
         "and then turned into its parameter. So a square or an interaction stands at its own mean.",
+        parameter=_parameter(columns),
     )
 
 
@@ -168,4 +190,12 @@ def model_table(columns: list[Fitted], sample: Sample) -> Table:
         "One subject's choices are not independent, so differences in log-likelihood do not give a "
         "valid test. Use the Wald tests."
     )
-    return _table("models", "Each model's fit", rows, note, *sample.left_out)
+    return _table(
+        "models",
+        "Each model's fit",
+        rows,
+        note,
+        *sample.left_out,
+        name=Column("Name", words={fitted.words: fitted.name for fitted in columns}),
+        note=Column("Note", words=_symbols([str(row["note"]) for row in rows], columns)),
+    )

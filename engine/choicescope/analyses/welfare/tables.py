@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from choicescope.analyses.cell_words import STATUS, with_symbols
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.arrays import Floats
 from choicescope.results import Column, Table
@@ -45,7 +46,7 @@ def cost_table(frame: pd.DataFrame, settings: WelfareSettings, notes: tuple[str,
         "subject": Column("Subject"),
         "alpha": Column("α", digits=_alpha_digits(frame)),
         "epsilon": Column("ε", unit),
-        "status": Column("Status"),
+        "status": STATUS,
     }
     for name, measure_unit in (("awc", unit), ("rwc", "")):
         columns[name] = Column(name.upper(), measure_unit, error=f"{name}_se")
@@ -93,6 +94,10 @@ def subject_table(frame: pd.DataFrame, settings: WelfareSettings) -> Table:
         columns[name] = Column(symbol, error=f"{name}_se")
         columns[f"{name}_se"] = Column(f"SE of {symbol}", digits=2)
     columns |= {
+        "status": STATUS,
+        "note": Column(
+            "Note", words=with_symbols(frame["note"], settings.choice_model().parameters)
+        ),
         "mu_rescaled": Column("μ, rescaled"),
         "loglik": Column("Log-likelihood", digits=4),
         "ddor": Column("DDoR"),

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.welfare_covariates.covariates import Covariate
-from choicescope.analyses.welfare_covariates.regressions import TITLES, Regression, term_labels
+from choicescope.analyses.welfare_covariates.regressions import Regression, term_labels
 from choicescope.analyses.welfare_covariates.settings import CovariateSettings
 from choicescope.inference import LEAST_P_NOTE
 from choicescope.results import Column, Table
@@ -27,6 +27,7 @@ HEADINGS = {
     "poisson": "AWC, Poisson",
     "fractional": "RWC, fractional logit",
 }
+REGRESSION = Column("Regression", words=HEADINGS)
 
 
 def _columns(frame: pd.DataFrame, **own: Column) -> dict[str, Column]:
@@ -73,6 +74,7 @@ def coefficient_table(regressions: list[Regression], settings: CovariateSettings
     frame = pd.concat(parts, ignore_index=True)[names] if parts else pd.DataFrame(columns=names)
     columns = _columns(
         frame,
+        regression=REGRESSION,
         alpha=Column("α"),
         estimate=Column("Estimate", error="se", p_value="p_value"),
         se=Column("SE"),
@@ -82,8 +84,8 @@ def coefficient_table(regressions: list[Regression], settings: CovariateSettings
     )
     notes = (
         "A category's coefficient is against its base, and a number's is for one unit. Those of "
-        "ols and weighted are changes in mean ln AWC, those of poisson in ln of mean AWC, and "
-        "those of fractional in the log-odds of mean RWC.",
+        "OLS, weighted or not, are changes in mean ln AWC, those of Poisson in ln of mean AWC, and "
+        "those of the fractional logit in the log-odds of mean RWC.",
         f"{ERRORS[settings.errors]} {LEAST_P_NOTE}",
     )
     return Table("coefficients", "Regression coefficients", frame, columns, notes)
@@ -132,11 +134,16 @@ def regression_table(regressions: list[Regression]) -> Table:
         for item in regressions
     )
     columns = _columns(
-        frame, alpha=Column("α"), r_squared=Column("R²"), adjusted_r_squared=Column("Adjusted R²")
+        frame,
+        regression=REGRESSION,
+        alpha=Column("α"),
+        r_squared=Column("R²"),
+        adjusted_r_squared=Column("Adjusted R²"),
     )
-    note = " ".join(f"{name}: {TITLES[name]}." for name in frame["regression"].unique())
-    note += (
-        " A weight is the inverse squared standard error of ln AWC: the bootstrap's for AWC, "
+    note = (
+        "A weight is the inverse squared standard error of ln AWC: the bootstrap's for AWC, "
         f"divided by AWC. {WEIGHTS_DOUBT}"
     ) * bool(frame["regression"].eq("weighted").any())
-    return Table("regressions", "Each regression's sample and fit", frame, columns, (note,))
+    return Table(
+        "regressions", "Each regression's sample and fit", frame, columns, (note,) * bool(note)
+    )
