@@ -1,1 +1,1 @@
-"""The analyses. Each is declared once, and listed in `catalogue`."""
+"""The analyses. Each is declared once, and found by `catalogue`."""

@@ -1,15 +1,38 @@
-"""The list of analyses. It imports none of them, so that help and the start page are instant."""
+"""The list of analyses: each module or package here that has a line `ENTRY = Entry(...)`.
 
-from collections.abc import Callable, Mapping
+That line is read from the source, which installers ship too. Importing an analysis takes a second,
+and help and the start page must be instant.
+"""
+
+import ast
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
+
+from choicescope import analyses
 
 if TYPE_CHECKING:
     from choicescope.analyses.declaration import Analysis
     from choicescope.data.dataset import DataSet
 
 LONGEST_LIST = 30  # rows
+# In menus and help. Any others follow, by name.
+ORDER = (
+    "welfare",
+    "welfare-covariates",
+    "compare-models",
+    "pooled",
+    "hierarchical",
+    "simulate",
+    "orum",
+    "consistency",
+    "simulate-budgets",
+    "simulate-menus",
+    "plan",
+    "plan-orum",
+)
 
 
 @dataclass(frozen=True)
@@ -20,13 +43,19 @@ class Entry:
     takes: str | None  # the kind of data set, or None for a simulator or a plan
     examples: Mapping[str, str] = field(default_factory=dict)  # each one's name and title
     also: tuple[str, ...] = ()  # other kinds that it takes, for which it is not offered first
-    suits: Callable[[Any], bool] = lambda data: True  # whether to offer it for these very data
-    leads: Callable[[Any], bool] = lambda data: False  # whether to offer it before all others
+    needs: str = ""  # one of CONDITIONS: it is offered only for such data
+    first_for: str = ""  # one of CONDITIONS: for such data it is offered before all others
     plans: bool = False  # it takes no data, and unlike a simulator it makes none
 
     @property
     def kinds(self) -> tuple[str | None, ...]:
         return (self.takes, *self.also)
+
+    def suits(self, data: "DataSet") -> bool:
+        return not self.needs or CONDITIONS[self.needs](data)
+
+    def leads(self, data: "DataSet") -> bool:
+        return bool(self.first_for) and CONDITIONS[self.first_for](data)
 
     def load(self) -> "Analysis":
         module = import_module(f"choicescope.analyses.{self.command.replace('-', '_')}")
@@ -41,102 +70,28 @@ def _one_task_each(data: "DataSet") -> bool:
     return bool(lists.iloc[0]) and lists.nunique() == 1
 
 
-ENTRIES = (
-    Entry(
-        "welfare",
-        "Welfare costs of noise",
-        "Fit each subject's choices under risk, and put a money value on their noise.",
-        takes="lotteries",
-        examples={"welfare": "Welfare costs: 218 simulated subjects on the Danish battery"},
-        also=("budgets", "discrete"),
-        suits=lambda data: data.probabilities is not None,
-    ),
-    Entry(
-        "welfare-covariates",
-        "Welfare costs by covariate",
-        "Regress the costs of noise on subjects' traits, and compare treatments.",
-        takes="lotteries",
-        examples={"covariates": "Costs by covariate: simulated subjects with simulated traits"},
-    ),
-    Entry(
-        "compare-models",
-        "Compare choice models",
-        "Set costs under several models side by side, and classify each subject.",
-        takes="lotteries",
-        examples={"models": "Comparing models: 120 simulated subjects, EUT or RDU"},
-    ),
-    Entry(
-        "pooled",
-        "Pooled estimation",
-        "Fit one model to all choices, with covariates and errors clustered by subject.",
-        takes="lotteries",
-        examples={"pooled": "Pooled estimation: simulated subjects with a treatment"},
-    ),
-    Entry(
-        "hierarchical",
-        "Hierarchical estimation",
-        "Fit the population, and let it sharpen each subject's parameters and costs.",
-        takes="lotteries",
-        examples={"hierarchical": "Hierarchical costs: 218 simulated subjects, 20 choices each"},
-    ),
-    Entry(
-        "simulate",
-        "Simulate lottery choices",
-        "Draw lottery choices from known preferences, on the Danish battery.",
-        takes=None,
-    ),
-    Entry(
-        "orum",
-        "Ordered random utility",
-        "Test three nested models of ordered types, on budgets, lines, menus or price lists.",
-        takes="budgets",
-        examples={
-            "risk": "Ordered random utility: simulated choices under risk",
-            "altruism": "Ordered random utility: simulated giving",
-            "line": "Ordered random utility: simulated choices on a line",
-            "menus": "Ordered random utility: simulated discrete menus",
-            "price-list": "Ordered random utility: simulated Holt-Laury lists",
-            "gaussian": "Gaussian types: simulated lottery pairs",
-            "mixture": "A mixture of types: simulated choices on a line",
-            "treatment": "A treatment's effect: simulated Eckel-Grossman choices",
-            "random-budgets": "Ordered random utility: simulated random budgets",
-        },
-        also=("line", "discrete", "lotteries"),
-        suits=lambda data: data.kind != "budgets" or data.goods == 2,
-        leads=_one_task_each,
-    ),
-    Entry(
-        "consistency",
-        "Consistency of choices",
-        "Check each subject's budget choices for GARP, against random choosers.",
-        takes="budgets",
-        examples={"consistency": "Consistency: 200 simulated subjects on random budgets"},
-    ),
-    Entry(
-        "simulate-budgets",
-        "Simulate budget choices",
-        "Draw choices from logistic types, on the risk or altruism menus of the ORUM paper.",
-        takes=None,
-    ),
-    Entry(
-        "simulate-menus",
-        "Simulate menus and price lists",
-        "Draw choices from ordered types: on a line, from discrete menus, or in lottery tasks.",
-        takes=None,
-    ),
-    Entry(
-        "plan",
-        "Plan a lottery study",
-        "See how well a battery recovers preferences and costs, and a treatment's power.",
-        takes=None,
-        plans=True,
-    ),
-    Entry(
-        "plan-orum",
-        "Plan a study of ordered types",
-        "See the size and power of the ORUM tests on your menus, and of a treatment.",
-        takes=None,
-        plans=True,
-    ),
-)
+CONDITIONS: dict[str, Callable[[Any], bool]] = {
+    "probabilities": lambda data: data.probabilities is not None,
+    "two goods": lambda data: data.kind != "budgets" or data.goods == 2,
+    "one task each": _one_task_each,
+}
+
+
+def _entries() -> Iterator[Entry]:
+    for folder in map(Path, analyses.__path__):
+        for path in (*folder.glob("*.py"), *folder.glob("*/__init__.py")):
+            if rest := path.read_text("utf-8").partition("\nENTRY = ")[2]:
+                call: Any = cast(ast.Expr, ast.parse(rest, path).body[0]).value
+                try:
+                    named = {item.arg: ast.literal_eval(item.value) for item in call.keywords}
+                    yield Entry(*map(ast.literal_eval, call.args), **named)
+                except ValueError:
+                    raise ValueError(f"The ENTRY of {path} can hold only literals.") from None
+
+
+def _place(entry: Entry) -> tuple[int, str]:
+    return (*ORDER, entry.command).index(entry.command), entry.command
+
+
+ENTRIES = tuple(sorted(_entries(), key=_place))
 CATALOGUE = {entry.command: entry for entry in ENTRIES}

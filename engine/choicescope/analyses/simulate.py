@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.declaration import Analysis
 from choicescope.analyses.model_methods import model_methods
 from choicescope.analyses.paragraph import Paragraph, exact
@@ -134,3 +135,9 @@ def _methods(settings: SimulationSettings, seed: int) -> Methods:
 
 
 ANALYSIS = Analysis(SimulationSettings, simulate_lotteries)
+ENTRY = Entry(
+    "simulate",
+    "Simulate lottery choices",
+    "Draw lottery choices from known preferences, on the Danish battery.",
+    takes=None,
+)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.declaration import Analysis
 from choicescope.analyses.paragraph import Paragraph, exact
 from choicescope.analyses.references import APESTEGUIA_BALLESTER_2024
@@ -133,3 +134,9 @@ def _methods(settings: BudgetSimulationSettings, seed: int) -> Methods:
 
 
 ANALYSIS = Analysis(BudgetSimulationSettings, simulate_budgets)
+ENTRY = Entry(
+    "simulate-budgets",
+    "Simulate budget choices",
+    "Draw choices from logistic types, on the risk or altruism menus of the ORUM paper.",
+    takes=None,
+)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.declaration import Analysis, as_in
 from choicescope.analyses.paragraph import Paragraph, exact
 from choicescope.analyses.references import HOLT_LAURY_2002
@@ -134,3 +135,9 @@ def _methods(settings: MenuSimulationSettings, seed: int) -> Methods:
 
 
 ANALYSIS = Analysis(MenuSimulationSettings, simulate_menus)
+ENTRY = Entry(
+    "simulate-menus",
+    "Simulate menus and price lists",
+    "Draw choices from ordered types: on a line, from discrete menus, or in lottery tasks.",
+    takes=None,
+)

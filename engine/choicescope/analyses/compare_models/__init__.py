@@ -4,6 +4,7 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 
+from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.compare_models import figures, findings, tables
 from choicescope.analyses.compare_models.classifying import Fitted, classify, fit_model, own_rows
 from choicescope.analyses.compare_models.methods import comparison_methods
@@ -133,4 +134,11 @@ ANALYSIS = Analysis(
     examples={
         "models": Example(lambda: with_two_types(120, Job()), ComparisonSettings(currency="DKK"))
     },
+)
+ENTRY = Entry(
+    "compare-models",
+    "Compare choice models",
+    "Set costs under several models side by side, and classify each subject.",
+    takes="lotteries",
+    examples={"models": "Comparing models: 120 simulated subjects, EUT or RDU"},
 )

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.consistency import figures, findings, tables
 from choicescope.analyses.consistency.methods import consistency_methods
 from choicescope.analyses.consistency.sample import collect, subject_frame, view_arrays
@@ -66,4 +67,11 @@ ANALYSIS = Analysis(
     analyse_consistency,
     views=(View("Subject", ("subject",), subject_detail),),
     examples={"consistency": Example(_example, ConsistencySettings())},
+)
+ENTRY = Entry(
+    "consistency",
+    "Consistency of choices",
+    "Check each subject's budget choices for GARP, against random choosers.",
+    takes="budgets",
+    examples={"consistency": "Consistency: 200 simulated subjects on random budgets"},
 )

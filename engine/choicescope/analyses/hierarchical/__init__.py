@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.declaration import Analysis, Example, View
 from choicescope.analyses.entrance import analysis
 from choicescope.analyses.hierarchical import figures, findings, tables
@@ -102,4 +103,11 @@ ANALYSIS = Analysis(
     estimate_hierarchical,
     views=(View("Subject", ("subject",), subject_detail),),
     examples={"hierarchical": Example(_example, HierarchicalSettings(currency="DKK"))},
+)
+ENTRY = Entry(
+    "hierarchical",
+    "Hierarchical estimation",
+    "Fit the population, and let it sharpen each subject's parameters and costs.",
+    takes="lotteries",
+    examples={"hierarchical": "Hierarchical costs: 218 simulated subjects, 20 choices each"},
 )

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.declaration import Analysis, View
 from choicescope.analyses.entrance import analysis
 from choicescope.analyses.orum import findings, menu_pages, menus, tables
@@ -126,4 +127,24 @@ ANALYSIS = Analysis(
     analyse_orum,
     views=(View("Graph by quantile", ("quantile",), graph_detail),),
     examples=EXAMPLES,
+)
+ENTRY = Entry(
+    "orum",
+    "Ordered random utility",
+    "Test three nested models of ordered types, on budgets, lines, menus or price lists.",
+    takes="budgets",
+    examples={
+        "risk": "Ordered random utility: simulated choices under risk",
+        "altruism": "Ordered random utility: simulated giving",
+        "line": "Ordered random utility: simulated choices on a line",
+        "menus": "Ordered random utility: simulated discrete menus",
+        "price-list": "Ordered random utility: simulated Holt-Laury lists",
+        "gaussian": "Gaussian types: simulated lottery pairs",
+        "mixture": "A mixture of types: simulated choices on a line",
+        "treatment": "A treatment's effect: simulated Eckel-Grossman choices",
+        "random-budgets": "Ordered random utility: simulated random budgets",
+    },
+    also=("line", "discrete", "lotteries"),
+    needs="two goods",
+    first_for="one task each",
 )

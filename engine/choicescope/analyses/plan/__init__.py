@@ -6,6 +6,7 @@ from itertools import product
 
 import pandas as pd
 
+from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.declaration import Analysis
 from choicescope.analyses.entrance import checked
 from choicescope.analyses.plan import findings, recovery
@@ -133,3 +134,10 @@ def _result(
 
 
 ANALYSIS = Analysis(PlanSettings, plan_study)
+ENTRY = Entry(
+    "plan",
+    "Plan a lottery study",
+    "See how well a battery recovers preferences and costs, and a treatment's power.",
+    takes=None,
+    plans=True,
+)

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.declaration import Analysis
 from choicescope.analyses.entrance import checked
 from choicescope.analyses.plan.needed import needed_table
@@ -75,3 +76,10 @@ def _result(
 
 
 ANALYSIS = Analysis(OrumPlanSettings, plan_orum)
+ENTRY = Entry(
+    "plan-orum",
+    "Plan a study of ordered types",
+    "See the size and power of the ORUM tests on your menus, and of a treatment.",
+    takes=None,
+    plans=True,
+)

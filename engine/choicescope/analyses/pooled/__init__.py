@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.declaration import Analysis, Example
 from choicescope.analyses.entrance import analysis
 from choicescope.analyses.pooled import figures, findings, tables
@@ -92,4 +93,11 @@ ANALYSIS = Analysis(
             ),
         )
     },
+)
+ENTRY = Entry(
+    "pooled",
+    "Pooled estimation",
+    "Fit one model to all choices, with covariates and errors clustered by subject.",
+    takes="lotteries",
+    examples={"pooled": "Pooled estimation: simulated subjects with a treatment"},
 )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.declaration import Analysis, Example, View
 from choicescope.analyses.entrance import analysis
 from choicescope.analyses.simulate import SimulationSettings, draw_sample
@@ -117,4 +118,13 @@ ANALYSIS = Analysis(
         View("One menu", ("subject", "choice", "alpha"), menu_detail),
     ),
     examples={"welfare": Example(_example, WelfareSettings(currency="DKK"))},
+)
+ENTRY = Entry(
+    "welfare",
+    "Welfare costs of noise",
+    "Fit each subject's choices under risk, and put a money value on their noise.",
+    takes="lotteries",
+    examples={"welfare": "Welfare costs: 218 simulated subjects on the Danish battery"},
+    also=("budgets", "discrete"),
+    needs="probabilities",
 )

@@ -4,6 +4,7 @@ from copy import copy
 from dataclasses import replace
 
 from choicescope.analyses import welfare
+from choicescope.analyses.catalogue import Entry
 from choicescope.analyses.declaration import Analysis, Example
 from choicescope.analyses.entrance import analysis
 from choicescope.analyses.welfare.findings import marked, status_doubt
@@ -90,4 +91,11 @@ ANALYSIS = Analysis(
             CovariateSettings(currency="DKK", categories="education=school"),
         )
     },
+)
+ENTRY = Entry(
+    "welfare-covariates",
+    "Welfare costs by covariate",
+    "Regress the costs of noise on subjects' traits, and compare treatments.",
+    takes="lotteries",
+    examples={"covariates": "Costs by covariate: simulated subjects with simulated traits"},
 )
