@@ -151,3 +151,16 @@ def test_rows_are_excluded_by_a_column_that_varies_within_a_subject():
     data = read_data(rows.assign(practice=[1] + [0] * 7))
     kept = exclude(data, [Exclusion("practice", "is", 1)])
     assert kept.to_frame()["choice"].tolist() == rows["choice"].tolist()[1:]
+
+
+@pytest.mark.parametrize(
+    ("lists", "told"),
+    [
+        ("ab", "Every price list has one row"),
+        ("aa", "Switching more than once in a price list: nobody"),
+    ],
+)
+def test_lists_of_one_row_are_not_said_to_be_free_of_switching(lists, told):
+    rows = [(1, name, sure, 1, 5, 1, "R") for sure, name in enumerate(lists)]
+    data = read_data(frame("subject list La1 Lp1 Ra1 Rp1 choice", *rows))
+    assert check_data(data).findings[-1].text.startswith(told)

@@ -376,6 +376,17 @@ def test_a_point_on_a_line(start, tmp_path):
     assert_same(user.finish().data, read_data(expected))
 
 
+@pytest.mark.parametrize(
+    ("names", "chances", "guessed"),
+    [("ProbA,ProbB", "30,70", ""), ("ProbA,ProbB", "30,60", "ProbB"), ("Lp1,Rp1", "30,70", "Rp1")],
+)
+def test_chances_that_always_sum_to_one_are_asked_about(start, tmp_path, names, chances, guessed):
+    user = start(write(tmp_path, f"id,A1,A2,B1,B2,{names},choice\n1,20,16,38,1,{chances},L\n"))
+    user.task()
+    user.columns()
+    assert user.wizard.form.boxes["Rp1"].text == guessed
+
+
 @pytest.mark.parametrize("ends", ["min,max", "Minimum,Maximum", "lower_bound,upper_bound"])
 def test_the_ends_of_a_line_are_guessed(start, tmp_path, ends):
     user = start(write(tmp_path, f"id,{ends},choice\n1,0,10,4\n2,5,20,20\n"))

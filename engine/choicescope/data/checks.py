@@ -96,9 +96,19 @@ def _findings(data: DataSet, checks: Checks, subjects: pd.DataFrame) -> list[Fin
         (ONE_SIDE, "Always on the same side"),
         (SWITCHING, "Switching more than once in a price list"),
     ):
-        if column in subjects:
+        if column == SWITCHING and _lists_of_one(data):
+            text = "Every price list has one row, so switching cannot be checked. A list's name "
+            found.append(Finding(text + "should be the same in all its rows.", doubt=True))
+        elif column in subjects:
             found.append(Finding(f"{what}: {who(column) if subjects[column].any() else 'nobody'}."))
     return found
+
+
+def _lists_of_one(data: DataSet) -> bool:
+    if not isinstance(data, LotteryChoices) or "list" not in data.labels:
+        return False
+    rows = data.labels[["list"]].assign(subject=data.subject)[data.labels["list"] != ""]
+    return bool(len(rows)) and not rows.duplicated().any()
 
 
 def _per_subject(data: DataSet, rows: Bools) -> Ints:

@@ -70,6 +70,17 @@ def guess_column(names: Sequence[str], role: str) -> str:
     return ""
 
 
+def chances_are_unclear(table: SourceTable) -> bool:
+    """Columns such as probA and probB that always sum to 1 may be of the two lotteries, but more
+    often they are of the two prizes in each."""
+    left, right = (guess_column(table.names, role) for role in ("Lp1", "Rp1"))
+    if not left or not right or left == right or "1" in right:
+        return False
+    sums = (table[left].numbers + table[right].numbers)[:10_000]
+    sums = sums[sums > 0]
+    return bool(len(sums)) and np.allclose(sums, guess_scale(table, left), rtol=1e-3)
+
+
 def guess_task(table: SourceTable) -> str:
     """`pairs`, `switch`, `budgets`, `pick` or `line`; or '' if the names do not tell."""
     names = [*table.names, *guess_stacks(table)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from choicescope.data.conditions import Condition
-from choicescope.importing.guesses import guess_column
+from choicescope.importing.guesses import chances_are_unclear, guess_column
 from choicescope.importing.recipes import Recipe
 from choicescope.importing.steps import ORDER
 from choicescope.importing.tables import SourceTable
@@ -29,6 +29,7 @@ class Lotteries(Form):
 
     def __init__(self) -> None:
         super().__init__()
+        self._unclear = False
         self.slots = self.count("slots", "Most prizes", 1)
         self.outcomes("L", "Left", self.slots)
         self.outcomes("R", "Right", self.slots)
@@ -55,6 +56,8 @@ class Lotteries(Form):
         self.slots.guess(guess_slots(names, "La", "Ra"))
 
     def guess(self, names: Sequence[str], role: str) -> str:
+        if role == "Rp1" and self._unclear:
+            return ""
         found = super().guess(names, role)
         if role == "choice" and not found:  # the one set of columns that was stacked
             stacked = [name for name in names if "#" in name]
@@ -66,6 +69,7 @@ class Lotteries(Form):
         return found or REST * bool(re.fullmatch(f"[LR]p{self.slots.value}", role))
 
     def update_from(self, table: SourceTable) -> None:
+        self._unclear = chances_are_unclear(table)
         super().update_from(table)
         self.swap.offer(table.names, table)
 
