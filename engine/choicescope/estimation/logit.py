@@ -20,11 +20,11 @@ class Logit:
         """Log-likelihoods, their gradients and Fisher information."""
         tails = np.abs(odds)
         np.exp(np.negative(tails, out=tails), out=tails)
-        return _score(odds, slopes, tails, np.log1p(tails), counts, choosers)
+        return _score(odds, slopes, tails, counts, choosers)
 
     def log_chances(self, odds: Floats) -> Floats:
         """From [fit, pair]: a row a fit, with an entry for each count of one chooser."""
-        likelier = -np.log1p(np.exp(-np.minimum(np.abs(odds), 30)))
+        likelier = -np.log(1 + np.exp(-np.minimum(np.abs(odds), 30)))
         return np.hstack([likelier - np.maximum(odds, 0), likelier + np.minimum(odds, 0)])
 
     def chances(self, odds: Floats) -> Floats:
@@ -62,28 +62,45 @@ class Logit:
 
 @kernel
 def _score(
-    odds: Floats, slopes: Floats, tails: Floats, logs: Floats, counts: Floats, choosers: Ints
+    odds: Floats, slopes: Floats, tails: Floats, counts: Floats, choosers: Ints
 ) -> tuple[Floats, Floats, Floats]:
-    """With z the log-odds, `tails` is exp(-|z|) and `logs` is ln(1 + tails)."""
+    """With z the log-odds, `tails` is exp(-|z|). Each pair is answered a whole number of times.
+
+    A logarithm a pair would take a quarter of the time on most computers. So the likelier side's
+    chances are multiplied up instead, in one product for each binary digit of that number.
+    """
     size, pairs, fits = slopes.shape
     value, gradient = np.zeros(fits), np.zeros((size, fits))
     information = np.zeros((size, size, fits))
-    first, second = np.empty(fits), np.empty(fits)
+    first, second, likelier = np.empty(fits), np.empty(fits), np.empty(fits)
     residual, variance = np.empty(fits), np.empty(fits)
+    products, digits, times = np.empty((32, fits)), 0, np.empty(fits, np.int32)
     columns = choosers.astype(np.uint64)  # unsigned, so that no check for negatives is compiled
     for pair in range(pairs):
-        z, tail, log = odds[pair], tails[pair], logs[pair]
+        z, tail, used = odds[pair], tails[pair], 0
         all_first, all_second = counts[0, pair], counts[1, pair]
         for fit in range(fits):
             first[fit], second[fit] = all_first[columns[fit]], all_second[columns[fit]]
         for fit in range(fits):
             total = first[fit] + second[fit]
-            likelier = 1 / (1 + tail[fit])
+            times[fit], likelier[fit] = total + 0.5, 1 / (1 + tail[fit])
+            used |= times[fit]
+        for fit in range(fits):
+            total = first[fit] + second[fit]
             against = first[fit] if z[fit] > 0 else second[fit]
-            excess = total * tail[fit] * likelier - against
-            value[fit] -= total * log[fit] + against * abs(z[fit])
+            excess = total * tail[fit] * likelier[fit] - against
+            value[fit] -= against * abs(z[fit])
             residual[fit] = excess if z[fit] > 0 else -excess
-            variance[fit] = total * tail[fit] * likelier * likelier
+            variance[fit] = total * tail[fit] * likelier[fit] * likelier[fit]
+        while used >> digits:
+            products[digits], digits = 1.0, digits + 1
+        for digit in range(digits):
+            for fit in range(fits):
+                products[digit, fit] *= likelier[fit] if times[fit] >> digit & 1 else 1.0
+        if pair % 1000 == 999 or pair == pairs - 1:  # factors of a half would soon underflow
+            for digit in range(digits):
+                value += 2**digit * np.log(products[digit])
+            digits = 0
         for i in range(size):
             slope, out = slopes[i, pair], gradient[i]
             for fit in range(fits):
