@@ -91,6 +91,10 @@ def test_documented_library_names_exist(name):
 def test_documented_scripts_exist(name):
     named = re.findall(r"\b(?:tests|packaging)/[\w/-]+\.\w+", PATHS[name].read_text("utf-8"))
     named = named if name != "docs/architecture.md" else []  # it tells of files to be written
+    if name == "docs/validation.md":
+        named += [
+            f"tests/benchmarks/{x}" for x in re.findall(r"\w+\.py", " ".join(code(PAGES[name])))
+        ]
     assert [path for path in named if not (ROOT / path).exists()] == []
 
 
