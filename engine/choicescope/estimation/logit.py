@@ -24,8 +24,11 @@ class Logit:
 
     def log_chances(self, odds: Floats) -> Floats:
         """From [fit, pair]: a row a fit, with an entry for each count of one chooser."""
-        likelier = -np.log(1 + np.exp(-np.minimum(np.abs(odds), 30)))
-        return np.hstack([likelier - np.maximum(odds, 0), likelier + np.minimum(odds, 0)])
+        odds = np.ascontiguousarray(odds)
+        logs = np.minimum(np.abs(odds), 30)
+        np.exp(np.negative(logs, out=logs), out=logs)
+        logs += 1
+        return _both_sides(odds, np.log(logs, out=logs))
 
     def chances(self, odds: Floats) -> Floats:
         """[pair, fit]: of the second lottery."""
@@ -58,6 +61,19 @@ class Logit:
             counts[1] = random.binomial(repeats[:, None], chances[:, None], counts.shape[1:])
         np.subtract(repeats[:, None], counts[1], out=counts[0], dtype=np.float32)
         return counts
+
+
+@kernel
+def _both_sides(odds: Floats, logs: Floats) -> Floats:
+    """With z the log-odds, `logs` is ln(1 + exp(-|z|))."""
+    fits, pairs = odds.shape
+    both = np.empty((fits, 2, pairs), odds.dtype)
+    for fit in range(fits):
+        for pair in range(pairs):
+            z = odds[fit, pair]
+            both[fit, 0, pair] = -logs[fit, pair] - max(z, 0)
+            both[fit, 1, pair] = -logs[fit, pair] + min(z, 0)
+    return both.reshape(fits, -1)
 
 
 @kernel

@@ -66,14 +66,17 @@ class Grid:
         for at in range(0, len(rows), block):
             job.check()
             part = slice(at, at + block)
-            sizes = np.exp(cells[-1, part] + self.log_sizes[rows[part], None])
-            index = np.clip(self.gaps[rows[part]] * sizes, -SURE, SURE)
-            z = self.model.linked(index, cells[:, part])[0].astype(np.float32)
-            logs = rule.log_chances(z)
+            log_sizes = cells[-1, part] + self.log_sizes[rows[part], None]
+            index = self.gaps[rows[part]]
+            index *= np.exp(log_sizes.clip(-80, 80), dtype=np.float32)
+            z = self.model.linked(index.clip(-SURE, SURE, out=index), cells[:, part])[0]
+            logs = rule.log_chances(z.astype(np.float32, copy=False))
             # Sums of these multiples of 1/1024 are exact, so no library's order of adding,
             # and no other chooser in the product, can change which cell is best.
-            logs = np.rint(logs * 1024).astype(counts.dtype, copy=False) / 1024
-            np.matmul(choices, logs.T, out=scores[:, part])
+            logs *= 1024
+            np.rint(logs, out=logs)
+            logs /= 1024
+            np.matmul(choices, logs.T.astype(counts.dtype, copy=False), out=scores[:, part])
         return scores.reshape(len(choices), *self.rows.shape)
 
     def starts(self, scores: Floats, count: int) -> Floats:
