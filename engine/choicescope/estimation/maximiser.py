@@ -18,9 +18,9 @@ Objective = Callable[[Floats, Ints], tuple[Floats, Floats, Floats]]
 LONGEST_STEP = 2.0  # parameters should be scaled so that this is a long way
 LEAST_DAMPING = 1e-12
 # A rival retires if its next step lands this close to the leader, in value and in distance,
-CLOSE_VALUE, CLOSE_DISTANCE = 0.1, 0.3
+CLOSE_VALUE, CLOSE_DISTANCE = 0.02, 0.1
 # or if, after its first steps, this many more like the next would not bring its value that close.
-FIRST_STEPS, PATIENCE = 2, 30
+FIRST_STEPS, PATIENCE = 4, 100
 
 
 @dataclass(frozen=True)
