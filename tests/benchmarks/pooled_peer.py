@@ -5,6 +5,7 @@ python tests/benchmarks/pooled_peer.py ANDERSEN.dta
 Ours is the whole library call, with its global search, tests, tables and figures' data. The peer
 is one BFGS run from one start, and its clustered covariance. "Estimation alone" is our part that
 does that job: from the choices, by the global search, to coefficients and their covariance.
+The sides take turns, as a machine's speed drifts, and each figure is the median of those rounds.
 """
 
 import sys
@@ -50,18 +51,22 @@ if __name__ == "__main__":
     for model, count in (("eut", 2), ("rdu", 4)):
         for names in ([], TRAITS[:1], TRAITS):
             settings = cs.PooledSettings(model=model, covariates=" ".join(names), baseline=False)
-            result, ours = timed(partial(cs.estimate_pooled, choices, settings), 5)
-            _, alone = timed(partial(estimate_alone, choices, settings), 5)
             designs = designs_of(frame, [names] * count)
             peer = PlainPooled(frame, designs)
-            (params, _, loglik), theirs = timed(peer.clustered, 1 if names[1:] else 3)
+            rounds = []
+            for _ in range(3 if names[1:] else 9):
+                result, ours = timed(partial(cs.estimate_pooled, choices, settings), 5)
+                _, alone = timed(partial(estimate_alone, choices, settings), 5)
+                (params, _, loglik), theirs = timed(peer.clustered, 1 if names[1:] else 3)
+                rounds.append([ours, alone, theirs, theirs / ours, theirs / alone])
+            ours, alone, theirs, ratio, ratio_alone = np.median(rounds, axis=0)
             estimates, errors = as_reported(designs, params, peer.refined(params))
             table = result.table("estimates")
             print(
                 f"{model}, {len(names)} covariates: {1000 * ours:.1f} ms "
                 f"against {1000 * theirs:.0f}, "
-                f"{theirs / ours:.1f} times as fast. "
-                f"Estimation alone: {1000 * alone:.1f} ms, {theirs / alone:.1f} times. "
+                f"{ratio:.1f} times as fast. "
+                f"Estimation alone: {1000 * alone:.1f} ms, {ratio_alone:.1f} times. "
                 "Largest gaps: "
                 f"estimates {np.abs(table['estimate'] - estimates).max():.0e}, "
                 f"errors {np.abs(table['se'] / errors - 1).max():.0e} (relative), "
