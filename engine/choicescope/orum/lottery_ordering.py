@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from choicescope.arrays import Floats, Ints
+from choicescope.arrays import Bools, Floats, Ints
 from choicescope.data.lotteries import LotteryChoices
 from choicescope.data.pairs import canonical_pairs
 from choicescope.errors import DataError
@@ -103,42 +104,68 @@ def _price_lists(
     more than once. Alternatives are numbered from `taken`."""
     label, names = pd.factorize(labels, sort=True)
     order = np.lexsort([high, pair, cut[pair], label, subject])
-    keys, observed, several = [], [], 0
-    changes = (np.diff(subject[order]) != 0) | (np.diff(label[order]) != 0)
-    lists = np.split(order, np.flatnonzero(changes) + 1)
-    for rows in (once for own in lists for once in _sittings(own, pair)):
-        job.check()
-        cuts = cut[pair[rows]]
-        starts = np.flatnonzero(np.r_[True, cuts[1:] != cuts[:-1], True])
-        # A type above the first k cuts takes the high option in just those rows.
-        wrong = np.r_[0, np.cumsum(1 - 2 * high[rows])][starts]
-        best = np.flatnonzero(wrong == wrong.min())
-        several += bool(wrong.min() + (high[rows] == 1).sum() > 0)
-        keys.append((int(label[rows[0]]), *pair[rows].tolist()))
-        observed.append([0, subject[rows[0]], best[0], best[-1]])
+    # All lists at once: a loop over thousands would hold the interpreter, and stall the window.
+    own = _runs(subject[order], label[order])[0]
+    sitting = _sittings(own, pair[order])
+    again = np.lexsort([sitting, own])
+    order, (observation, firsts) = order[again], _runs(own[again], sitting[again])
+    lowest, highest, changed = _switches(observation, cut[pair[order]], high[order])
+    asked, bounds = pair[order].tolist(), pairwise([*firsts.tolist(), len(order)])
+    keys = [
+        (name, *asked[start:end])
+        for name, (start, end) in zip(label[order[firsts]].tolist(), bounds, strict=True)
+    ]
+    job.check()
 
     distinct = sorted(set(keys))
     versions, seen = Counter(key[0] for key in distinct), Counter[int]()
     menus, first_of = [], dict[tuple[int, ...], int]()
-    for own, *rows_in in distinct:
-        seen[own] += 1
+    for which, *rows_in in distinct:
+        seen[which] += 1
         cuts, repeats = np.unique(cut[rows_in], return_counts=True)
         first = first_of.setdefault(tuple(rows_in), taken)
         taken += len(cuts) + 1
-        name = f"{names[own]}{f' ({seen[own]})' * (versions[own] > 1)}"
+        name = f"{names[which]}{f' ({seen[which]})' * (versions[which] > 1)}"
         texts = [f"{count} safer" for count in np.r_[0, np.cumsum(repeats)]]
         menus.append(Menu(name, first + np.arange(len(cuts) + 1), texts, cuts))
-    table, number_of = np.array(observed), {key: at for at, key in enumerate(distinct)}
-    table[:, 0] = [number_of[key] for key in keys]
-    return menus, table, several
+    number_of = {key: at for at, key in enumerate(distinct)}
+    table = np.column_stack(
+        [[number_of[key] for key in keys], subject[order[firsts]], lowest, highest]
+    )
+    return menus, table, int(changed.sum())
 
 
-def _sittings(rows: Ints, pair: Ints) -> list[Ints]:
+def _runs(*keys: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Each row's run of equal keys, and each run's first row."""
+    new = np.r_[True, np.any([key[1:] != key[:-1] for key in keys], axis=0)]
+    return new.cumsum() - 1, np.flatnonzero(new)
+
+
+def _sittings(own: Ints, pair: Ints) -> Ints:
     """A list whose pairs all come k times was answered k times. Each pair's answers are sorted,
-    which gives back single switches whatever the file's order."""
-    counts = np.unique(pair[rows], return_counts=True)[1]
-    times = int(counts[0]) if (counts == counts[0]).all() else 1
-    return [rows[at::times] for at in range(times)]
+    so dealing them out in turn gives back single switches whatever the file's order."""
+    run, firsts = _runs(own, pair)
+    counts, starts = np.bincount(run), _runs(own[firsts])[1]
+    most = np.maximum.reduceat(counts, starts)
+    times = np.where(np.minimum.reduceat(counts, starts) == most, most, 1)
+    return np.asarray((np.arange(len(own)) - firsts[run]) % times[own])
+
+
+def _switches(observation: Ints, cuts: Floats, high: Floats) -> tuple[Ints, Ints, Bools]:
+    """For each list, the lowest and highest switch that changes the fewest answers, and whether
+    it changes any. A type above the first k cuts takes the high option in just those rows."""
+    step, firsts = _runs(observation, cuts)
+    whose, starts = _runs(observation[firsts])
+    place = np.arange(len(firsts)) - starts[whose] + 1
+    # The answers that a switch there changes, less those that a switch at 0 does.
+    more = np.bincount(step, 1 - 2 * high)
+    total = more.cumsum()
+    wrong = total - (total - more)[starts][whose]
+    least = np.minimum(np.minimum.reduceat(wrong, starts), 0)
+    best = wrong == least[whose]
+    lowest = np.minimum.reduceat(np.where(best, place, len(place)), starts) * (least < 0)
+    highest = np.maximum.reduceat(place * best, starts)
+    return lowest, highest, least + np.bincount(observation, high == 1) > 0
 
 
 def _labels(choices: LotteryChoices, column: str) -> NDArray[Any]:
