@@ -236,7 +236,8 @@ class Controller(QObject):
         self.errands.append(errand)
         self.errand_started.emit()
         self.errands_changed.emit()
-        self.tasks.run(prepared, partial(finish, done), partial(finish, self.failed.emit))
+        start = self.tasks.run_once_painted if can_cancel else self.tasks.run
+        start(prepared, partial(finish, done), partial(finish, self.failed.emit))
 
     def cancel_errands(self) -> None:
         for errand in self.errands:

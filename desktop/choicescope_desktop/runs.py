@@ -61,7 +61,7 @@ class Runs(QObject):
         self._busy, run.waiting, run.stage = True, False, "Starting"
         run.job.on_progress = report
         run.job.on_partial = lambda r: self._tasks.post(partial(show_early, run.order.outcome(r)))
-        self._tasks.run(
+        self._tasks.run_once_painted(
             partial(run.order.carry_out, run.job),
             lambda outcome: end(partial(live.receive, run, outcome, complete=True)),
             lambda problem: end(partial(live.fail, run, problem)),

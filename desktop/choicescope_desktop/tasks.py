@@ -61,6 +61,16 @@ class Tasks(QObject):
         self._waiting[thread] = (done, failed)
         thread.start()
 
+    def run_once_painted(
+        self,
+        work: Callable[[], Value],
+        done: Callable[[Value], object],
+        failed: Callable[[str], object],
+    ) -> None:
+        """Let the window first show what has just changed. Painting calls into Python hundreds of
+        times, and beside a busy thread each call waits. Closing drops the work."""
+        self.in_turns(iter(()), partial(self.run, work, done, failed))
+
     def in_turns(self, steps: Iterator[None], done: Callable[[], object]) -> None:
         """For work that only the UI thread may do."""
 
