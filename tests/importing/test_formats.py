@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from choicescope import Recipe, import_data, open_table, read_data
 from choicescope.errors import DataError
-from choicescope.importing import grids
+from choicescope.importing import formats, grids
 from choicescope.importing.formats import ALIKE, Pasted, Reading
 from choicescope.importing.guesses import guess_choices, guess_key
 from choicescope.importing.sources import Shelf
@@ -143,6 +143,11 @@ def test_workbooks_past_the_limits(tmp_path, monkeypatch):
     (tmp_path / "a.rds").write_bytes(gzip.compress(bytes(2 * 10**6)))
     with pytest.raises(DataError, match="unpacked, is larger than 1 MB"):
         read_data(tmp_path / "a.rds")
+
+
+def test_a_sheet_with_no_room_in_memory_is_refused():
+    with pytest.raises(DataError, match=r"not enough memory for a\.xlsx"):
+        formats._check_room(2**59, "a.xlsx")
 
 
 def test_a_file_that_excel_holds(tmp_path, monkeypatch):

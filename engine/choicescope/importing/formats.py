@@ -209,6 +209,7 @@ def _check_archive(content: bytes, name: str, job: Job) -> None:
         for member in archive.namelist():
             if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
                 continue
+            _check_room(archive.getinfo(member).file_size, name)
             rows = columns = 0
             with archive.open(member) as file:
                 block = file.read(1 << 20)
@@ -221,6 +222,20 @@ def _check_archive(content: bytes, name: str, job: Job) -> None:
                     rows, columns = max(rows, found[0]), max(columns, found[1])
                     check_size(name, rows, columns)
                     block = file.read(1 << 20)
+
+
+def _check_room(sheet_bytes: int, name: str) -> None:
+    """The library ends the whole process if it is refused memory, so ask for that first.
+
+    A cell takes 24 bytes or more as Excel writes it, and up to 112 while it is read.
+    """
+    try:
+        np.empty(5 * sheet_bytes, np.uint8)
+    except MemoryError:
+        raise DataError(
+            f"There is not enough memory for {name}, which has a sheet of "
+            f"{sheet_bytes // 10**6:,} MB unpacked. Save that sheet as CSV."
+        ) from None
 
 
 def _extent(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:
