@@ -1,45 +1,20 @@
 """People publish printed tables, so those show words and symbols. Files keep the bare names."""
 
 import re
-from dataclasses import replace
 
 import pytest
 from python_calamine import CalamineWorkbook
 
 import choicescope as cs
-from choicescope.analyses.declaration import first_selection
-from choicescope.reporting.journal import set_table
 from choicescope.selftest.cases import cases
-
-CODE = re.compile(
-    r"\w+_\w+|->|\b(gamma|mu|tau|sigma|alpha|epsilon|ml|cla|dts|ols|eut|rdu|cpt|awc|rwc|ddor)\b"
-)
+from printed_words import code_names
 
 
-def printed_texts(table, users_own):
-    table = replace(table, frame=table.frame.drop(columns=users_own, errors="ignore"))
-    printed = set_table(table)
-    cells = {cell.text for row in printed.rows for cell in row}
-    return {printed.title, *printed.headings, *printed.notes, *cells}
-
-
-@pytest.mark.parametrize("case", cases(), ids=lambda case: case.name)
+# Simulators and plans have no examples. test_round_trip.py, which runs them anyway, checks those.
+@pytest.mark.parametrize("case", [x for x in cases() if x.example], ids=lambda case: case.name)
 def test_no_table_prints_a_name_from_the_code(case):
-    project = cs.Project()
-    result = case.run(project)
-    (item,) = project.analyses
-    views = [view for view in case.entry.load().views if view.offered(result)]
-    pages = [result, *(view.detail(item.data, result, first_selection(result)) for view in views)]
-    users_own = list(item.data.covariates) if item.data else []
-    found = {
-        (table.name, text)
-        for page in pages
-        for table in page.tables
-        if item.data or table.name != "choices"  # a simulator's is a data file
-        for text in printed_texts(table, users_own)
-        if CODE.search(text)
-    }
-    assert not found
+    case.run(project := cs.Project())
+    assert not code_names(project.analyses[0])
 
 
 def test_files_of_data_keep_the_names_and_a_project_keeps_the_words(tmp_path):

@@ -18,6 +18,7 @@ from choicescope.data.dataset import DataSet
 from choicescope.project import SourceFile
 from choicescope.project.values import RECORDS
 from choicescope.results import Column, Finding, Picker, Slider, Table, figures
+from printed_words import code_names
 from project.samples import TIDY, assert_same
 
 TEXT = st.sampled_from(["NA", "007", "", "nan", "北京", "a\0b", "\udcff", "type"]) | st.text(
@@ -148,6 +149,7 @@ def test_every_analysis_is_stored_and_reproduced(entry, tmp_path):
     opened = open_project(project.save(tmp_path / "all"))
     assert_same(project.detached(), opened.detached())
     (item,) = opened.analyses
+    assert not code_names(item)
     for view in analysis.views:
         if view.offered(result):
             pages = [
