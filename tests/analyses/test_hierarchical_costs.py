@@ -148,8 +148,8 @@ def test_far_out_subjects_get_a_population_with_heavy_tails():
 
 def test_the_median_cost_lies_between_its_quartiles_when_most_costs_are_zero():
     pairs = [([(10, 1)], [(top, 0.5), (2, 0.5)]) for top in (15, 20, 30, 50, 90, 200)]
-    answers = {f"s{i}": "L" * (1 + i % 5) + "R" * (5 - i % 5) for i in range(60)}
-    result = estimate(frame_of(pairs, **answers))
+    answers = {f"s{i}": 5 * ("L" * (1 + i % 5) + "R" * (5 - i % 5)) for i in range(60)}
+    result = estimate(frame_of(5 * pairs, **answers))
     assert result.table("welfare").query("alpha == 0.95")["awc"].median() > 0
     assert "median cost: 0 currency" in result.findings[0].text
     assert "from 0 to 0 currency" in result.findings[1].text

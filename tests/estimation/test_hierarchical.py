@@ -5,14 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.optimize import minimize
-from scipy.special import log_expit, logit, softmax
-from scipy.stats import multivariate_t, qmc
+from scipy.spatial import KDTree
+from scipy.special import log_expit, logit, ndtr, softmax
+from scipy.stats import multivariate_t, qmc, t
 
 import choicescope as cs
 from choicescope.analyses.simulate import draw_sample
 from choicescope.data.pairs import group_subjects
 from choicescope.errors import DataError
 from choicescope.estimation import hierarchical
+from choicescope.estimation.cloud import effective
+from choicescope.estimation.lattice import even_normals
 from choicescope.estimation.population import (
     log_prior,
     normal_of,
@@ -135,6 +138,38 @@ def test_sharp_posteriors_are_found():
         assert 0.5 < np.sqrt(np.mean(((own.mean - truth[name]) / own.sd) ** 2)) < 1.6
 
 
+def test_a_population_that_hardly_varies_is_placed_on_few_points(monkeypatch):
+    """RDU, for subjects who all follow EUT. A long Metropolis run gives the expected SDs."""
+    monkeypatch.setattr(hierarchical, "MOST_POINTS", 60_000)
+    choices, _ = draw_sample(cs.SimulationSettings(218, 20), cs.Job(2))
+    given = named_model("rdu"), group_subjects(choices), 0, cs.Job(threads=1)
+    found = hierarchical.fit_population(*given, NORMAL)
+    assert effective(found.draw_weights) > 100
+    sds = np.sqrt(found.draw_weights @ np.exp(2 * found.draws[:, 4:8]))
+    assert sds == pytest.approx([0.291, 0.037, 0.033, 0.533], rel=0.25)
+
+
+@pytest.mark.parametrize(("count", "size"), [(500, 1), (1000, 2), (16_000, 4), (200_000, 2)])
+def test_lattices_integrate_a_smooth_function_far_better_than_chance(count, size):
+    normals = even_normals(count, size, np.random.default_rng(0))
+    assert count <= len(normals) < 1.01 * count
+    # The mean of this bell over standard normals is known.
+    bell = np.exp(-1.5 * ((normals - 0.2) ** 2).sum(axis=1)) / (0.5 * np.exp(-0.015)) ** size
+    assert bell.mean() == pytest.approx(1, abs=0.01 * bell.std() / np.sqrt(count))
+    # Neighbours are never close, as they would be on a few far-apart lines.
+    shares = ndtr(normals)
+    assert KDTree(shares).query(shares[:50], 2)[0][:, 1].min() > 0.4 * count ** (-1 / size)
+
+
+def test_quantiles_are_those_of_the_weighted_points():
+    random = np.random.default_rng(5)
+    values, weights = random.normal(size=(3, 200)), random.dirichlet(np.full(200, 0.1), 7)
+    found = posterior._quantiles(values, weights)
+    for chooser, own in enumerate(weights):
+        expected = np.quantile(values, posterior.LEVELS, 1, weights=own, method="inverted_cdf")
+        assert (found[:, :, chooser] == expected).all()
+
+
 @pytest.mark.parametrize("shape", [NORMAL, STUDENT])
 def test_densities_have_the_stated_mean_and_covariance(shape):
     random = np.random.default_rng(1)
@@ -142,7 +177,10 @@ def test_densities_have_the_stated_mean_and_covariance(shape):
     expected = multivariate_t(mean, factor @ factor.T * (1 - 2 / shape.degrees), shape.degrees)
     own = shape.log_density(coefficients(mean, factor) @ powers(x), 4)
     assert np.ptp(own - expected.logpdf(x.T)) < 1e-8
-    assert shape.of_one_trait(2, 3).stats() == pytest.approx((2, 9))
+    one, at = t(shape.degrees, scale=np.sqrt(1 - 2 / shape.degrees)), np.array([-3, 0, 0.4, 2])
+    assert one.var() == pytest.approx(1)
+    assert shape.density(at) == pytest.approx(one.pdf(at))
+    assert shape.share_below(np.append(at, -np.inf)) == pytest.approx([*one.cdf(at), 0])
 
 
 def test_the_prior_is_the_stated_one_after_the_change_of_variables():
@@ -174,7 +212,7 @@ def test_traits_and_points_are_inverses(words):
     [(hierarchical, 20_000, "population's estimates"), (posterior, 5000, "subject's posterior")],
 )
 def test_a_fit_that_has_not_settled_is_refused(monkeypatch, module, limit, words):
-    monkeypatch.setattr(module, "TOLERANCE", 1e-6)
+    monkeypatch.setattr(module, "TOLERANCE", 1e-9)
     monkeypatch.setattr(module, "MOST_POINTS", limit)
     with pytest.raises(DataError, match=f"{words} still moved"):
         fitted(10)

@@ -1,18 +1,16 @@
 """Quasi-random points that some subjects share, and their likelihood there: one matrix product.
 
-The points come from a mixture: the population, and a guess at each subject's posterior. Vague
-posteriors overlap, so each uses everyone's points, and a sharp one still has its own.
+One wide lattice covers the population, and serves everyone whose posterior it can resolve. A sharp
+or far-out posterior also gets a small lattice of its own, placed by a guess at it.
 """
 
 import hashlib
-import threading
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints
+from choicescope.estimation.lattice import even_normals
 from choicescope.estimation.likelihood import block_size
 from choicescope.estimation.multinomial import choice_rule
 from choicescope.estimation.population import normal_of, points_at
@@ -22,9 +20,9 @@ from choicescope.preferences.battery import Battery
 from choicescope.preferences.model import Model
 from choicescope.preferences.noise import SURE
 
-GUESS_SHARE = 3 / 4  # of the points; the rest come from the population
-BITS = 30
-DRAWS_AT_ONCE = 32
+GUESS_SHARE = 3 / 4  # of the points, if every chooser needs their own
+RESOLVED = 16  # effective points of the population's lattice that make a chooser's own needless
+CELLS = 1 << 17  # rows times points in a block that stays in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +36,10 @@ class Batch:
     copies: Ints  # how many subjects each stands for
     means: Floats  # [chooser, trait]: a guess at the posterior
     covariances: Floats  # [chooser, trait, trait]
+    rarity: Floats  # [chooser]: points of the population's lattice for each effective one
 
     def only(self, kept: Ints | Bools | slice) -> "Batch":
-        names = ("choosers", "copies", "means", "covariances")
+        names = ("choosers", "copies", "means", "covariances", "rarity")
         own = {name: getattr(self, name)[kept] for name in names}
         return replace(self, counts=self.counts[:, :, kept], **own)
 
@@ -66,6 +65,7 @@ class Cloud:
     traits: Floats  # [trait, point]
     shape: Shape  # of the populations to tilt to
     reference: Floats  # [point]
+    crowding: Floats  # [point]: the density of points, over that of one from the wide lattice
     weights: Floats  # [chooser and one more, point], at most 1
     log_scales: Floats  # what each row of weights was divided by
 
@@ -73,40 +73,47 @@ class Cloud:
     def signed_copies(self) -> Floats:
         return np.append(self.batch.copies, -float(self.batch.copies.sum()))
 
-    def tilts(self, closeness: Floats) -> Floats:
-        """[population, point], each up to a factor."""
-        logs = self.shape.log_density(closeness, len(self.traits)) - self.reference
-        logs -= logs.max(axis=1, keepdims=True)
-        return np.asarray(np.exp(np.maximum(logs, -500, out=logs), out=logs))
+    def _tilts(self, populations: Floats, part: slice) -> Floats:
+        """[population, point], each up to a factor that is the same in every part."""
+        size = len(self.traits)
+        logs = self.shape.log_density(populations @ powers(self.traits[:, part]), size)
+        logs -= self.reference[part]
+        return np.asarray(np.exp(np.clip(logs, -300, 300, out=logs), out=logs))
+
+    def _parts(self, rows: int) -> list[slice]:
+        size = max(256, CELLS // max(rows, len(self.weights)))
+        return [slice(at, at + size) for at in range(0, len(self.reference), size)]
+
+    def _totals(self, populations: Floats) -> Floats:
+        """[chooser and one more, population]"""
+        totals = np.zeros((len(self.weights), len(populations)))
+        for part in self._parts(len(populations)):
+            totals += self.weights[:, part].astype(float) @ self._tilts(populations, part).T
+        return totals
 
     def logliks(self, populations: Floats) -> Floats:
         """[population]: the marginal log-likelihood of the batch."""
-        weights, terms = self.weights.astype(float), powers(self.traits)
-        sums = np.vstack([self.tilts(part @ terms) @ weights.T for part in _parts(populations)])
-        return np.asarray((np.log(sums) + self.log_scales) @ self.signed_copies)
+        logs = np.log(self._totals(populations)) + self.log_scales[:, None]
+        return np.asarray(self.signed_copies @ logs)
 
     def slopes(self, population: Floats) -> tuple[float, Floats, Floats]:
         """That log-likelihood, with its gradient and Hessian by one population's coefficients."""
-        weights, terms, copies = self.weights.astype(float), powers(self.traits), self.signed_copies
+        terms, copies, size = powers(self.traits), self.signed_copies, len(self.traits)
         closeness = population @ terms
-        [tilt], (slope, bend) = (
-            self.tilts(closeness[None]),
-            self.shape.slopes(closeness, len(self.traits)),
-        )
-        totals = weights @ tilt
-        means = weights @ (terms * (tilt * slope)).T / totals[:, None]
-        curved = terms * (tilt * bend * ((copies / totals) @ weights))
-        hessian = curved @ terms.T - (means.T * copies) @ means
+        tilt = np.exp(np.clip(self.shape.log_density(closeness, size) - self.reference, -300, 300))
+        slope, bend = self.shape.slopes(closeness, size)
+        tilted, parts = np.vstack([tilt, terms * (tilt * slope)]), self._parts(1)
+        sums = np.sum([self.weights[:, at].astype(float) @ tilted[:, at].T for at in parts], axis=0)
+        totals, means = sums[:, 0], sums[:, 1:] / sums[:, :1]
+        pooled = np.hstack([(copies / totals) @ self.weights[:, at].astype(float) for at in parts])
+        hessian = (terms * (tilt * bend * pooled)) @ terms.T - (means.T * copies) @ means
         return float((np.log(totals) + self.log_scales) @ copies), copies @ means, hessian
 
     def posterior(self, populations: Floats, shares: Floats) -> Floats:
         """[chooser, point]: weights that sum to 1, averaged over populations in those shares."""
-        weights, terms = self.weights[:-1].astype(float), powers(self.traits)
-        mixed = np.zeros_like(weights)
-        for part, own in zip(_parts(populations), _parts(shares), strict=True):
-            tilts = self.tilts(part @ terms)
-            mixed += (own / (weights @ tilts.T)) @ tilts
-        mixed *= weights
+        scales, mixed = shares / self._totals(populations)[:-1], self.weights[:-1].astype(float)
+        for part in self._parts(len(populations)):
+            mixed[:, part] *= scales @ self._tilts(populations, part)
         return mixed
 
     def learn(self, posterior: Floats) -> Batch:
@@ -119,7 +126,8 @@ class Cloud:
         found = moments[:, 1:, 1:] - means[:, :, None] * means[:, None, :]
         doubt = (size / (size + effective(posterior)))[:, None, None]
         covariances = (1 - doubt) * found + doubt * self.batch.covariances / 2
-        return replace(self.batch, means=means, covariances=covariances)
+        rarity = np.einsum("ij,ij,j->i", posterior, posterior, self.crowding)
+        return replace(self.batch, means=means, covariances=covariances, rarity=rarity)
 
 
 def effective(weights: Floats) -> Floats:
@@ -127,71 +135,61 @@ def effective(weights: Floats) -> Floats:
     return np.asarray(1 / np.einsum("...j,...j->...", weights, weights))
 
 
-def _parts(populations: Floats) -> Iterator[Floats]:
-    for at in range(0, len(populations), DRAWS_AT_ONCE):
-        yield populations[at : at + DRAWS_AT_ONCE]
-
-
 def scatter(
-    model: Model, batch: Batch, shape: Shape, description: Floats, count: int, job: Job, key: object
+    model: Model,
+    batch: Batch,
+    shape: Shape,
+    description: Floats,
+    count: int,
+    job: Job,
+    key: object,
+    support: float = RESOLVED,
 ) -> Cloud:
-    """About `count` points for the batch, in that population. Each `key` gives fresh ones."""
+    """About `count` points for the batch, in that population. Each `key` gives fresh ones.
+
+    Choosers who would get fewer than `support` effective points from the wide lattice, or far
+    fewer than from a share of their own, get that share.
+    """
     mean, factor = normal_of(description)
     choosers, size = batch.means.shape
     (widths, shares), (own_widths, own_shares) = map(
         np.transpose, (shape.cover, shape.subject_cover)
     )
-    means = np.vstack([*[batch.means] * len(own_widths), *[mean] * len(widths)])
-    guesses = np.multiply.outer(own_widths, np.linalg.cholesky(batch.covariances))
-    factors = np.vstack([*guesses, np.multiply.outer(widths, factor)])
-    own_shares = own_shares.repeat(choosers) * GUESS_SHARE / choosers
-    shares = np.append(own_shares, (1 - GUESS_SHARE) * shares)
-    sizes = np.ceil(count * shares).astype(int)
-    normals = even_normals(int(sizes.sum()), size, batch.random(job, key))
-    parts = zip(means, factors, np.split(normals, np.cumsum(sizes)[:-1]), strict=True)
-    traits = np.vstack([centre + part @ root.T for centre, root, part in parts]).T.copy()
+    sharp = np.flatnonzero(count / batch.rarity < max(support, count / choosers / 3))
+    # Each further trait multiplies the share of a wide lattice that is wasted.
+    widths, own = widths ** min(1, 4 / size) ** 0.5, GUESS_SHARE * count / choosers
+    means = np.vstack([*[mean] * len(widths), *[batch.means[sharp]] * len(own_widths)])
+    guesses = np.multiply.outer(own_widths, np.linalg.cholesky(batch.covariances[sharp]))
+    factors = np.vstack([np.multiply.outer(widths, factor), *guesses])
+    wanted = np.append((count - own * len(sharp)) * shares, own * own_shares.repeat(len(sharp)))
+    random = batch.random(job, key)
+    normals = [even_normals(int(least), size, random) for least in wanted]
+    parts = zip(means, factors, normals, strict=True)
+    traits = np.hstack([centre[:, None] + root @ part.T for centre, root, part in parts])
 
+    sizes, wide = np.array([len(part) for part in normals]), slice(len(widths))
     mixture, heights = coefficients(means, factors), sizes / np.linalg.det(factors)
     reference = shape.log_density(coefficients(mean, factor) @ powers(traits), size)
     point, rule = points_at(model, batch.battery, traits), choice_rule(batch.battery)
     choices = batch.counts.reshape(-1, choosers).T.astype(float)
-    logs = np.zeros((choosers + 1, traits.shape[1]))
+    logs, crowding = np.empty((choosers + 1, sizes.sum()), np.float32), np.empty(sizes.sum())
     for part in blocks(batch.battery, traits.shape[1]):
         job.check()
         odds = np.clip(model.odds(batch.battery, point[:, part]), -SURE, SURE)
-        logs[:-1, part] = choices @ rule.log_chances(odds.T).T
-        density = heights @ np.exp(np.maximum(mixture @ powers(traits[:, part]), -100))
-        logs[:, part] += reference[part] - np.log(density)
+        bells = np.exp(np.maximum(mixture @ powers(traits[:, part]), -100))
+        density = heights @ bells
+        crowding[part] = sizes[wide].sum() * density / (heights[wide] @ bells[wide])
+        logs[-1, part] = unchosen = reference[part] - np.log(density)
+        logs[:-1, part] = choices @ rule.log_chances(odds.T).T + unchosen
     log_scales = logs.max(axis=1)
     logs -= log_scales[:, None]
-    weights = np.exp(np.maximum(logs, -80), dtype=np.float32)
-    weights *= logs > -80  # any floor would come to count, under a much wider population
-    return Cloud(batch, traits, shape, reference, weights, log_scales)
+    felt = logs > -80  # any floor would come to count, under a much wider population
+    weights = np.exp(np.maximum(logs, -80, out=logs), out=logs)
+    weights *= felt
+    return Cloud(batch, traits, shape, reference, crowding, weights, log_scales.astype(float))
 
 
 def blocks(battery: Battery, count: int) -> list[slice]:
     """Parts of `count` points whose arrays stay in the cache."""
     size = min(block_size(battery), 1024)
     return [slice(at, at + size) for at in range(0, count, size)]
-
-
-def even_normals(count: int, size: int, random: np.random.Generator) -> Floats:
-    """[point, size]: Sobol's sequence with a random digital shift, as standard normals.
-
-    Any run of its points is evenly spread, so each part of a mixture can take the next few.
-    """
-    from scipy.special import ndtri
-
-    with _SOBOL_LOCK:
-        digits = _sobol(size, count.bit_length())[:count]
-    return np.asarray(ndtri(((digits ^ random.integers(1 << BITS, size=size)) + 0.5) / 2**BITS))
-
-
-_SOBOL_LOCK = threading.Lock()  # scipy fills a shared table on first use
-
-
-@cache
-def _sobol(size: int, power: int) -> Ints:
-    from scipy.stats.qmc import Sobol
-
-    return np.asarray(Sobol(size, bits=BITS, seed=0).random_base2(power) * 2**BITS, np.int32)

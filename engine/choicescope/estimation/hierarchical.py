@@ -13,8 +13,9 @@ import numpy as np
 from choicescope.arrays import Floats, Ints
 from choicescope.data.pairs import Group
 from choicescope.errors import DataError, SettingsError
-from choicescope.estimation.cloud import Batch, Cloud, effective, even_normals, scatter
+from choicescope.estimation.cloud import Batch, Cloud, effective, scatter
 from choicescope.estimation.maximiser import maximise
+from choicescope.estimation.plausible import plausible
 from choicescope.estimation.population import (
     Trait,
     first_guess,
@@ -30,9 +31,10 @@ from choicescope.wording import counted
 FEWEST_SUBJECTS = 5
 TOLERANCE = 0.2  # standard errors by which an estimate may move when the points are doubled
 MOST_ROUNDS = 40
+POINTS_A_TRAIT = 16  # for each chooser, at first
 MOST_POINTS = 8_000_000
-MOST_WEIGHTS = 30_000_000  # past this, fewer choosers share each cloud
-LARGEST_BATCH = 64
+MOST_WEIGHTS = 80_000_000  # past this, fewer choosers share each cloud
+LARGEST_BATCH = 128
 SLACK = 8.0  # by how much fresh points may lower a log-likelihood without raising doubts
 EVIDENCE = 3.0  # the gain in log-likelihood, or odds of 20 to 1, at which a t replaces the normal
 STAGE = "Fitting the population"
@@ -87,19 +89,20 @@ def fit_population(
 def _refine(
     model: Model, shape: Shape, description: Floats, batches: list[Batch], chooser: Ints, job: Job
 ) -> tuple[Population, list[Cloud]]:
-    traits, subjects = traits_of(model), int((chooser >= 0).sum())
+    traits = traits_of(model)
     choosers, doublings, placed, rounds = int(chooser.max()) + 1, 0, False, 0
     trust, last, last_batches = 1.0, None, batches
     while rounds < MOST_ROUNDS:
         rounds += 1
-        most = int(np.clip(MOST_WEIGHTS / (choosers * 32 << doublings), 1, LARGEST_BATCH))
+        each = POINTS_A_TRAIT * len(traits)
+        most = int(np.clip(MOST_WEIGHTS / (choosers * each << doublings), 1, LARGEST_BATCH))
         batches = [part for batch in batches for part in batch.split(most)]
         least = max(128, 2048 // len(batches))
-        counts = {batch: max(32 * len(batch.copies), least) << doublings for batch in batches}
+        counts = {batch: max(each * len(batch.copies), least) << doublings for batch in batches}
         if sum(counts.values()) > MOST_POINTS:
             break
         clouds: list[Cloud] = []  # the last round's go before the next are made
-        spread = partial(_scatter, model, shape, description, counts, job, rounds)
+        spread = partial(_scatter, model, shape, _widened(description, last), counts, job, rounds)
         clouds = job.map(spread, batches, STAGE)
         # As a task, so that BLAS keeps to one thread.
         [top] = job.map(partial(_climb, traits, clouds, trust, job), [description], STAGE)
@@ -118,7 +121,7 @@ def _refine(
         moved = float(np.max(np.abs(description - before) / np.sqrt(np.diag(top.covariance))))
         was_placed, placed = placed, top.peak and min(support for _, support in learnt) > 5
         if was_placed and placed and moved < TOLERANCE:
-            draws = _plausible(traits, clouds, top, subjects, job)
+            draws = plausible(traits, clouds, description, top.covariance, job)
             fitted = (description, top.covariance, top.loglik)
             return Population(traits, shape, *fitted, *draws, batches, chooser, moved), clouds
         doublings += placed or rounds % 6 == 0
@@ -142,11 +145,23 @@ def _batches(
             group.counts, axis=2, return_inverse=True, return_counts=True
         )
         chooser[group.subjects], size = start + which.ravel(), len(copies)
-        guesses = np.tile(mean, (size, 1)), np.tile(factor @ factor.T, (size, 1, 1))
+        guesses = np.tile(mean, (size, 1)), np.tile(factor @ factor.T, (size, 1, 1)), np.ones(size)
         battery, numbers = model.battery(group.pairs, wealth), start + np.arange(size)
         batches.append(Batch(battery, group.repeats, counts, numbers, copies, *guesses))
         start += size
     return batches, chooser
+
+
+def _widened(description: Floats, last: "_Top | None") -> Floats:
+    """Wider and rounder, by the doubt about it: points cannot judge a population beyond them."""
+    if not last:
+        return description
+    cuts = len(normal_of(description)[0]) * np.array([1, 2])
+    means, logs, slants = np.split(description, cuts)
+    mean_errors, log_errors, slant_errors = np.split(np.sqrt(np.diag(last.covariance)), cuts)
+    growth = np.hypot(np.exp(np.minimum(log_errors, 0.4)), mean_errors / np.exp(logs))
+    slants = slants - np.clip(slants, -2 * slant_errors, 2 * slant_errors)
+    return np.concatenate([means, logs + np.log(np.minimum(growth, 2.5)), slants])
 
 
 def _scatter(
@@ -205,7 +220,7 @@ def _climb(
     reach[:size] = 1.5 * np.exp(start[size : 2 * size])
     reach[2 * size :] /= 2
     low, high = (start - trust * reach)[:, None], (start + trust * reach)[:, None]
-    found = maximise(objective, start[:, None], low, high, tolerance=1e-4, most_steps=30)
+    found = maximise(objective, start[:, None], low, high, tolerance=1e-3, most_steps=30, leap=True)
     loglik, _, _, strengths, directions = examine(found.point[:, 0])
     description, inside = found.point[:, 0], ((low < found.point) & (found.point < high))[:, 0]
     # A mean that is held back drags its spread down, and a small spread would hold it back more.
@@ -229,33 +244,3 @@ def derivatives(function: Callable[[Floats], Floats], at: Floats) -> tuple[Float
         curved[size:] - curved[first] - curved[second]
     ) / 2
     return up[0], (up - down)[1 : size + 1] / (2 * step), bends
-
-
-def _plausible(
-    traits: tuple[Trait, ...], clouds: list[Cloud], top: _Top, subjects: int, job: Job
-) -> tuple[Floats, Floats]:
-    """Weighted draws from the description's posterior, by importance sampling around its peak.
-
-    The more subjects there are, the less this doubt matters to any one, so fewer draws do.
-    """
-    half = int(np.clip(50_000 / subjects, 16, 2048))
-    # With few subjects the posterior has longer tails than its peak suggests.
-    widening = 1 + 50 / (subjects * len(top.description))
-    centre, covariance = top.description, top.covariance
-    for attempt in range(3):
-        normals = even_normals(half, len(centre), job.random("populations", attempt))
-        normals = np.vstack([normals, -normals])
-        draws = centre + normals @ np.linalg.cholesky(widening * covariance).T
-        work = partial(Cloud.logliks, populations=coefficients(*normal_of(draws)))
-        logs = np.sum(job.map(work, clouds, STAGE), axis=0)
-        logs += log_prior(draws, traits) + 0.5 * (normals**2).sum(axis=1)
-        weights = np.exp(logs - logs.max())
-        # So that no one draw outweighs the rest.
-        weights = np.minimum(weights, weights.mean() * np.sqrt(len(weights)))
-        weights /= weights.sum()
-        if effective(weights) > half / 3 or half < 10 * len(centre):
-            break
-        # The posterior is lopsided, so its moments guide better than its peak.
-        centre = weights @ draws
-        covariance = np.cov(draws.T, aweights=weights) + 0.2 * top.covariance
-    return draws, weights

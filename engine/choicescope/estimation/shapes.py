@@ -5,9 +5,9 @@ minus half its squared distance from the mean, in SDs. Closeness is linear in th
 so many densities at many points are one matrix product.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -36,13 +36,23 @@ class Shape:
         first = (self.degrees + size) / (self.degrees - 2 - 2 * closeness)
         return first, first**2 * (1 + 2 / (self.degrees + size))
 
-    def of_one_trait(self, mean: float, sd: float) -> Any:
-        from scipy.stats import t
+    def density(self, distance: Floats) -> Floats:
+        """Of one trait, at that many SDs from its mean, and per SD."""
+        from scipy.special import beta
 
-        return t(self.degrees, mean, sd * np.sqrt(1 - 2 / self.degrees))
+        bell = np.exp(self.log_density(-(distance**2) / 2, 1) - self.log_density(np.zeros(1), 1))
+        if self.degrees == np.inf:
+            return np.asarray(bell / math.sqrt(math.tau))
+        return np.asarray(bell / (beta(0.5, self.degrees / 2) * math.sqrt(self.degrees - 2)))
+
+    def share_below(self, distance: Floats) -> Floats:
+        """The same trait's distribution function."""
+        from scipy.special import stdtr
+
+        return np.asarray(stdtr(self.degrees, distance / math.sqrt(1 - 2 / self.degrees)))
 
 
-NORMAL = Shape("normal", np.inf, ((1.2, 3 / 4), (2.2, 1 / 4)), ((1.3, 1),))
+NORMAL = Shape("normal", np.inf, ((2.0, 1),), ((1.3, 1),))
 # Four degrees of freedom, the usual choice for robustness: samples say too little to estimate them.
 STUDENT = Shape(
     "Student's t", 4, ((0.9, 3 / 8), (2.0, 3 / 8), (5.0, 1 / 4)), ((1.1, 0.7), (2.2, 0.3))

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from choicescope.arrays import Floats, Ints
+from choicescope.arrays import Floats, Ints, kernel
 from choicescope.data.pairs import Group
 from choicescope.errors import DataError
 from choicescope.estimation.cloud import Batch, Cloud, blocks, effective, scatter
@@ -20,7 +20,7 @@ from choicescope.welfare.costs import CostRule, find_stakes
 TOLERANCE = 0.1  # posterior standard deviations by which a mean may move when points are doubled
 LEAST_SUPPORT = 500  # effective points behind a posterior, so that its tails are known too
 MOST_POINTS = 1 << 19
-MOST_WEIGHTS = 1 << 21
+MOST_WEIGHTS = 1 << 22
 # The middles of 20 equal shares, of which the ends bound a 95% interval, and then the median.
 LEVELS = np.append(np.linspace(0.025, 0.975, 20), 0.5)
 
@@ -120,7 +120,7 @@ def weigh(cloud: Cloud, draws: Floats, draw_weights: Floats, job: Job) -> Floats
     More points get more of the draws, so that doubling the points tests those too.
     """
     size = cloud.traits.shape[1]
-    count = max(32, int(len(draws) * np.sqrt(size / MOST_POINTS)))
+    count = max(32, int(len(draws) * np.sqrt(size / MOST_POINTS)), min(size // 64, 256))
     places = (np.arange(count) + cloud.batch.random(job, "draws", size).random()) / count
     chosen = np.searchsorted(np.cumsum(draw_weights)[:-1], places)
     chosen, times = np.unique(chosen, return_counts=True)
@@ -141,7 +141,8 @@ def _settle(
     rows = quantity_rows(model, rule)
     skipped = np.array([rows[name] for name in long_tailed(model) if name in rows], dtype=int)
     settled: list[_Settled] = []
-    first = max(1024, 2048 // len(population.batches), 64 * len(whole.copies))
+    each = 32 * len(population.traits)
+    first = max(512, 2048 // len(population.batches), each * len(whole.copies))
     waiting: list[tuple[Batch, int, Floats | None]] = [(whole, first, None)]
     while waiting:
         batch, count, before = waiting.pop()
@@ -151,7 +152,8 @@ def _settle(
                 "shown. Try a model with fewer parameters, or narrower ranges."
             )
         key = f"posterior {count}"
-        cloud = scatter(model, batch, population.shape, population.description, count, job, key)
+        shape, description = population.shape, population.description
+        cloud = scatter(model, batch, shape, description, count, job, key, 2 * LEAST_SUPPORT)
         weights = weigh(cloud, population.draws, population.draw_weights, job)
         values = quantities(model, cloud, rule, job)
         now = _moments(values, weights)
@@ -182,10 +184,28 @@ def _moments(values: Floats, weights: Floats) -> Floats:
 
 def _quantiles(values: Floats, weights: Floats) -> Floats:
     """[level, quantity, chooser]"""
+    rising, by_point = np.argsort(LEVELS), np.ascontiguousarray(weights.T, dtype=np.float32)
     found = np.empty((len(LEVELS), len(values), len(weights)))
     for row, own in enumerate(values):
-        order = np.argsort(own)
-        for chooser, shares in enumerate(weights):
-            places = np.searchsorted(shares.take(order).cumsum(), LEVELS)
-            found[:, row, chooser] = own[order[places]]
+        found[rising, row] = own[_passings(by_point, np.argsort(own), LEVELS[rising])]
+    return found
+
+
+@kernel
+def _passings(weights: Floats, order: Ints, levels: Floats) -> Ints:
+    """[level, chooser]: the point at which weights [point, chooser], added in order, reach it."""
+    choosers, goals = weights.shape[1], np.append(levels, np.inf)
+    found = np.full((len(levels), choosers), order[-1])
+    passed, totals = np.zeros(choosers, dtype=np.int64), np.zeros(choosers)
+    goal = np.full(choosers, goals[0])
+    for point in order:
+        row, reached = weights[point], 0
+        for chooser in range(choosers):
+            totals[chooser] += row[chooser]
+            reached += totals[chooser] >= goal[chooser]
+        for chooser in range(choosers if reached else 0):
+            while totals[chooser] >= goal[chooser]:
+                found[passed[chooser], chooser] = point
+                passed[chooser] += 1
+                goal[chooser] = goals[passed[chooser]]
     return found

@@ -83,7 +83,7 @@ def bell(shape: Shape, description: Floats, place: int, reaching: Floats, label:
     means, factor = normal_of(description)
     mean, sd = means[place], float(np.linalg.norm(factor[place]))
     x = np.linspace(min(mean - 3.3 * sd, reaching.min()), max(mean + 3.3 * sd, reaching.max()), 200)
-    return Line(x, shape.of_one_trait(mean, sd).pdf(x), label=label, colour=INK, width=1.5)
+    return Line(x, shape.density((x - mean) / sd) / sd, label=label, colour=INK, width=1.5)
 
 
 def trait_axis(trait: Trait, x: Floats) -> Axis:

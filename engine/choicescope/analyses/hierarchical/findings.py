@@ -115,7 +115,7 @@ def _population_doubts(population: Population) -> list[str]:
                 "the prior has a say in it. The intervals allow for that doubt."
             )
     for trait, mean, sd in zip(traits, means, np.linalg.norm(factor, axis=1), strict=True):
-        low, high = population.shape.of_one_trait(mean, sd).cdf(trait.of([trait.low, trait.high]))
+        low, high = population.shape.share_below((trait.of([trait.low, trait.high]) - mean) / sd)
         if (beyond := low + 1 - high) > CROWDED:
             doubts.append(
                 f"{beyond:.0%} of the population lies past the range of {trait.symbol}, "

@@ -47,7 +47,7 @@ def hierarchical_methods(
         "come from the curvature at that maximum.",
         f"The rule was to take a normal population unless {student} raised the marginal "
         f"log-likelihood by more than {hierarchical.EVIDENCE:g}." * (settings.population == "auto"),
-        "Integrals were taken by adaptive importance sampling on Sobol points, whose number was "
+        "Integrals were taken by adaptive importance sampling on lattice points, whose number was "
         "doubled until no estimate of the population moved by more than "
         f"{hierarchical.TOLERANCE:g} standard errors, and no subject's posterior mean by more than "
         f"{posterior.TOLERANCE:g} posterior SDs.",

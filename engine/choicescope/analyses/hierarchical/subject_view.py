@@ -40,7 +40,8 @@ def subject_detail(choices: LotteryChoices, result: Result, selection: Selection
     model, [group], job = settings.choice_model(), group_subjects(choices, place), Job(result.seed)
     battery, one = model.battery(group.pairs, settings.wealth), np.ones(1, dtype=int)
     mean, sd = arrays["trait_means"][:, place], arrays["trait_sds"][:, place]
-    batch = Batch(battery, group.repeats, group.counts, one, one, mean[None], np.diag(sd**2)[None])
+    guess = mean[None], np.diag(sd**2)[None], np.full(1, np.inf)
+    batch = Batch(battery, group.repeats, group.counts, one, one, *guess)
     shape = STUDENT if arrays.get("heavy_tails") else NORMAL
     for count in POINTS:
         cloud = scatter(model, batch, shape, arrays["description"], count, job, "view")
