@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -77,9 +78,10 @@ class Job:
         outcomes: list[Outcome] = []
         self._report(stage, 0.0)
         one_blas_thread = _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
-        with one_blas_thread, ThreadPoolExecutor(self.threads or os.cpu_count()) as pool:
-            # For one item, a thread can cost more than the work.
-            done = pool.map(checked, items) if len(items) > 1 else map(checked, items)
+        # For one item, a thread can cost more than the work.
+        pool = ThreadPoolExecutor(self.threads or os.cpu_count()) if len(items) > 1 else None
+        with one_blas_thread, pool or nullcontext():
+            done = pool.map(checked, items) if pool else map(checked, items)
             try:
                 for outcome in done:
                     outcomes.append(outcome)

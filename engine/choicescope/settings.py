@@ -14,7 +14,6 @@ Value = TypeVar("Value")
 
 MOST_VALUES = 200
 MOST_CHARACTERS = 2_000_000  # of a table
-_annotations: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
 def setting(
@@ -151,8 +150,15 @@ class Settings:
 
     @classmethod
     def declared(cls) -> list[Setting]:
-        annotations = _annotations(cls)
-        return [
-            Setting(item.name, annotations[item.name], item.default, **cast(Any, item.metadata))
-            for item in fields(cls)
-        ]
+        return list(_declared(cls))
+
+
+def _declare(kind: Any) -> list[Setting]:
+    annotations = get_type_hints(kind)
+    return [
+        Setting(item.name, annotations[item.name], item.default, **cast(Any, item.metadata))
+        for item in fields(kind)
+    ]
+
+
+_declared: Callable[[Any], list[Setting]] = cache(_declare)

@@ -41,7 +41,7 @@ class DataSet(Displayed, ABC):
     @property
     def currency(self) -> str:
         """From a column `currency` with one value throughout, or else ''."""
-        units = list(self.covariates["currency"].unique()) if "currency" in self.covariates else []
+        units = [*{*self.covariates["currency"].tolist()}] if "currency" in self.covariates else []
         return units[0] if len(units) == 1 and isinstance(units[0], str) else ""
 
     def only(self, rows: Bools) -> Self:

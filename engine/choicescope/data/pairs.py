@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from choicescope.arrays import Bools, Floats, Ints
@@ -70,7 +71,9 @@ def canonical_pairs(prizes: Floats, probabilities: Floats) -> tuple[Pairs, Ints,
     parts = prizes.reshape(count, -1), probabilities.reshape(count, -1)
     weights = np.sin(np.arange(1, 4 * slots + 1)).reshape(2, -1)
     sums = np.einsum("rc,c->r", parts[0], weights[0]) + np.einsum("rc,c->r", parts[1], weights[1])
-    first, kind = _runs(np.argsort(sums), *parts)
+    codes, distinct = pd.factorize(sums)  # and small integers are sorted by counting
+    order = np.argsort(codes.astype(np.min_scalar_type(len(distinct))), kind="stable")
+    first, kind = _runs(order, *parts)
     both = ranked(prizes[first].reshape(-1, slots), probabilities[first].reshape(-1, slots))
     lotteries, lottery = _distinct(np.hstack(both))
     sides = lottery.reshape(-1, 2)

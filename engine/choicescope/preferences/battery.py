@@ -50,7 +50,7 @@ class Battery:
         prize = np.full(used.shape, len(self.prizes))
         prize[used] = np.searchsorted(self.prizes, scaled)
         chance = np.searchsorted(self.chances, pairs.chances)
-        better = np.pad(chance[:, 1:], ((0, 0), (0, 1)))
+        better = np.column_stack([chance[:, 1:], np.zeros(len(chance), int)])
         ranks = np.where(prize < zero, [worse[better], worse[chance]], [chance, better])
         self.lotteries = _sums(used, *ranks, prize, np.full_like(prize, NO_PRIZE))
         self.pays_zero: Bools = prize[:, 0] == zero
@@ -59,7 +59,7 @@ class Battery:
         # U(second) - U(first) is summed over the steps between the pair's prizes. Steps that
         # both reach with the same chance drop out, so common consequences cancel exactly.
         own = prize[pairs.sides].reshape(len(pairs.sides), -1)
-        steps = np.sort(np.pad(own, ((0, 0), (0, 1)), constant_values=zero), axis=1)
+        steps = np.sort(np.column_stack([own, np.full(len(own), zero)]), axis=1)
         upper, lower = steps[:, 1:], steps[:, :-1]
         first, second = (
             np.where(prize[side][:, None] >= upper[:, :, None], chance[side][:, None], 0).max(2)

@@ -170,7 +170,8 @@ class ModelSettings(Settings):
         return replace(model, ranges=ranges)
 
     def _read(self, name: str) -> dict[str, tuple[float, float]]:
-        text = getattr(self, name).lower()
+        if not (text := getattr(self, name).lower()):
+            return {}
         value = rf"({_NUMBER})" + (rf"\s*\.\.\s*({_NUMBER})" if name == "ranges" else "()")
         entry = rf"\s*([a-z_]+)\s*=\s*{value}\s*(?:[,;]|\s|$)"
         found = re.findall(entry, text)
