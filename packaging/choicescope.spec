@@ -3,7 +3,6 @@ import os
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files
 
 sys.path.insert(0, SPECPATH)
 import contents
@@ -17,8 +16,7 @@ found = Analysis(
     [str(HERE / "start.py")],
     pathex=[str(package.parent) for package in contents.PACKAGES],
     hiddenimports=contents.own_modules(),
-    # Compiled code reads the Sobol numbers, so PyInstaller cannot see that it needs them.
-    datas=contents.own_files() + collect_data_files("scipy.stats", includes=["_sobol*.npz"]),
+    datas=contents.own_files(),
     excludes=contents.EXCLUDED_MODULES,
     hookspath=[str(HERE / "hooks")],
     # A kernel's file is named by a digest of its source, and the catalogue reads each analysis's

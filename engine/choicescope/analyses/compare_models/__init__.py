@@ -11,6 +11,7 @@ from choicescope.analyses.compare_models.methods import comparison_methods
 from choicescope.analyses.compare_models.settings import ComparisonSettings, label
 from choicescope.analyses.declaration import Analysis, Example, View
 from choicescope.analyses.entrance import analysis
+from choicescope.analyses.subject_rows import with_covariates
 from choicescope.analyses.welfare.findings import marked
 from choicescope.analyses.welfare.tables import MEANINGS
 from choicescope.data.lotteries import LotteryChoices
@@ -51,11 +52,7 @@ def _result(choices: LotteryChoices, models: list[Fitted], heading: Result, job:
     kept = ["subject", "status", "loglik", "ddor", "note"]
     own = own_rows([item.subjects[kept] for item in models], names, place)
     own.insert(2, "p_value" if settings.classify == "lr" else "lead", evidence)
-    for name, values in choices.covariates.items():
-        column = str(name)
-        while column in (*own, "lead", "p_value"):
-            column += "_covariate"
-        own[column] = values
+    own = with_covariates(own, choices.covariates, reserved=("lead", "p_value"))
     costs = own_rows([item.costs for item in models], names, place)
     comparisons = tables.comparison_table(models, settings, job)
 

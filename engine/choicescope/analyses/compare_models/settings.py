@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from choicescope.analyses.compare_models.nesting import nesting
-from choicescope.analyses.welfare.settings import WelfareSettings, as_in_welfare
+from choicescope.analyses.declaration import as_in
+from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.errors import SettingsError
 from choicescope.preferences.choosing import ModelSettings
 from choicescope.preferences.noise import NOISES
@@ -57,13 +58,13 @@ class ComparisonSettings(Settings):
         exclusive=True,
         when=("classify", ("lr",)),
     )
-    alphas: tuple[float, ...] = as_in_welfare("alphas")
-    currency: str = as_in_welfare("currency")
-    wealth: float = as_in_welfare("wealth")
-    gamma_range: tuple[float, float] = as_in_welfare("gamma_range")
-    actual: bool = as_in_welfare("actual")
-    unbounded: bool = as_in_welfare("unbounded")
-    step: float = as_in_welfare("step")
+    alphas: tuple[float, ...] = as_in(WelfareSettings, "alphas")
+    currency: str = as_in(WelfareSettings, "currency")
+    wealth: float = as_in(WelfareSettings, "wealth")
+    gamma_range: tuple[float, float] = as_in(WelfareSettings, "gamma_range", when=None)
+    actual: bool = as_in(WelfareSettings, "actual")
+    unbounded: bool = as_in(WelfareSettings, "unbounded")
+    step: float = as_in(WelfareSettings, "step")
 
     def __post_init__(self) -> None:
         super().__post_init__()

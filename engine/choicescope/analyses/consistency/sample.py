@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from choicescope.analyses.subject_rows import with_covariates
 from choicescope.arrays import Floats, Ints
 from choicescope.consistency.measures import MEASURES, Measured, has_sareu
 from choicescope.consistency.subjects import choice_counts
@@ -89,12 +90,7 @@ def subject_frame(choices: BudgetChoices, sample: Sample) -> pd.DataFrame:
     frame.insert(0, "choices", choice_counts(choices))
     frame.insert(0, "subject", choices.subjects)
     frame["missing"] = np.bincount(choices.subject[~choices.answered], minlength=len(frame))
-    for column, values in choices.covariates.items():
-        heading = str(column)
-        while heading in frame:
-            heading += "_covariate"
-        frame[heading] = values.to_numpy()
-    return frame
+    return with_covariates(frame, choices.covariates)
 
 
 def _benchmarks(sample: Sample) -> pd.DataFrame:

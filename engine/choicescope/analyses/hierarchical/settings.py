@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from choicescope.analyses.welfare.settings import WelfareSettings, as_in_welfare
+from choicescope.analyses.declaration import as_in
+from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.errors import SettingsError
 from choicescope.estimation.shapes import SHAPES
 from choicescope.preferences.choosing import ModelSettings
@@ -11,16 +12,16 @@ from choicescope.settings import setting
 
 @dataclass(frozen=True)
 class HierarchicalSettings(ModelSettings):
-    alphas: tuple[float, ...] = as_in_welfare("alphas")
-    currency: str = as_in_welfare("currency")
+    alphas: tuple[float, ...] = as_in(WelfareSettings, "alphas")
+    currency: str = as_in(WelfareSettings, "currency")
     folds: int = setting(
         0,
         "Folds for prediction",
         "Compare with the per-subject fit on held-out choices. 5 is usual; 0 skips it.",
         within=(0, 20),
     )
-    unbounded: bool = as_in_welfare("unbounded")
-    step: float = as_in_welfare("step")
+    unbounded: bool = as_in(WelfareSettings, "unbounded")
+    step: float = as_in(WelfareSettings, "step")
     population: str = setting(
         "auto",
         "Shape of the population",

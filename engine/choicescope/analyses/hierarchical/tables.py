@@ -9,6 +9,7 @@ import pandas as pd
 
 from choicescope.analyses.cell_words import STATUS
 from choicescope.analyses.hierarchical.settings import HierarchicalSettings
+from choicescope.analyses.subject_rows import with_covariates
 from choicescope.analyses.welfare import tables as welfare
 from choicescope.arrays import Floats
 from choicescope.estimation.hierarchical import Population, derivatives
@@ -167,12 +168,7 @@ def subject_frame(
     frame["status_alone"] = estimates["status"]
     frame = frame.join(estimates[["choices", "indifferent", "missing"]])
     frame["note"] = estimates["note"].where(~fitted, "")
-    for heading, values in covariates.items():
-        name = str(heading)
-        while name in frame:
-            name += "_covariate"
-        frame[name] = values.to_numpy()
-    return frame
+    return with_covariates(frame, covariates)
 
 
 def subject_table(frame: pd.DataFrame, settings: HierarchicalSettings) -> Table:

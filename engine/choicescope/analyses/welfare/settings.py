@@ -1,7 +1,6 @@
 """The settings of the welfare analysis. The defaults are the paper's choices."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass, fields
 
 from numpy.typing import ArrayLike
 
@@ -86,9 +85,3 @@ class WelfareSettings(ModelSettings):
 
     def in_money(self, label: str) -> str:
         return f"{label} ({self.currency or 'currency units'})"
-
-
-def as_in_welfare(name: str) -> Any:
-    """That setting, for another analysis's class, where it always applies."""
-    own = next(item for item in fields(WelfareSettings) if item.name == name)
-    return field(default=own.default, metadata={**own.metadata, "when": None})

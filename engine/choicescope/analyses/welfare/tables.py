@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from choicescope.analyses.cell_words import STATUS, with_symbols
+from choicescope.analyses.subject_rows import with_covariates
 from choicescope.analyses.welfare.settings import WelfareSettings
 from choicescope.arrays import Floats
 from choicescope.results import Column, Table
@@ -122,9 +123,4 @@ def subject_frame(estimates: pd.DataFrame, ddor: Floats, covariates: pd.DataFram
         list(frame).index("loglik") + 1, "ddor", np.where(frame["loglik"].isna(), np.nan, ddor)
     )
     frame["note"] = frame.pop("note")
-    for name, values in covariates.items():
-        heading = str(name)
-        while heading in frame:
-            heading += "_covariate"
-        frame[heading] = values.to_numpy()
-    return frame
+    return with_covariates(frame, covariates)
