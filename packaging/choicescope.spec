@@ -3,7 +3,6 @@ import os
 import sys
 from pathlib import Path
 
-
 sys.path.insert(0, SPECPATH)
 import contents
 import notices

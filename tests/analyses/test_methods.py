@@ -320,7 +320,7 @@ def test_errors_and_p_values_name_columns_of_their_table():
 def test_sentences_name_models_as_people_do():
     result = run("compare-models", "few", models="eut gamma=0, rdu tk probit")
     said = " ".join(item.text for item in result.findings)
-    assert "baseline, EUT (gamma = 0)," in said
+    assert "baseline, EUT (γ = 0)," in said
     assert "Under RDU (Tversky-Kahneman weighting, probit)," in said
     titles = " ".join(figure.title for figure in result.figures)
     assert not re.search(r"\b(eut|rdu|tk)\b", f"{said} {titles} {result.methods.text}")

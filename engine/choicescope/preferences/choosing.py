@@ -8,6 +8,7 @@ from typing import Self
 from choicescope.errors import SettingsError
 from choicescope.preferences.model import Model
 from choicescope.preferences.noise import NOISES, probit
+from choicescope.preferences.parameters import printed_names
 from choicescope.preferences.utility import UTILITIES, LossAverse
 from choicescope.preferences.weighting import WEIGHTINGS
 from choicescope.settings import Settings, setting
@@ -118,8 +119,13 @@ class ModelSettings(Settings):
             parts.append(f"{WEIGHTINGS[self.weighting][0]} weighting")
         parts.append(f"{self.link} {NOISES[self.noise][0]} noise")
         parts += ["a tremble"] * self.tremble
-        parts += [f"{name} fixed at {low:g}" for name, (low, _) in self._read("fix").items()]
+        parts += [f"{name} fixed at {low:g}" for name, (low, _) in self.printed("fix").items()]
         return f"{MODELS[self.model]} with {listed(parts, most=20)}"
+
+    def printed(self, name: str) -> dict[str, tuple[float, float]]:
+        """What the setting `fix` or `ranges` holds, by the parameters' names in print."""
+        names = printed_names(self.choice_model().parameters)
+        return {names[key]: ends for key, ends in self._read(name).items()}
 
     def choice_model(self) -> Model:
         """The model, or a `SettingsError` that says why these settings have no meaning."""

@@ -1,5 +1,6 @@
 """A model's parameters: their names, their ranges and the scale on which they are searched."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -44,3 +45,11 @@ class Parameter:
     def slope(self, row: Floats) -> Floats:
         """The derivative of `from_search`, where the scale is not linear."""
         return np.exp(row) if self.scale == "log" else np.cosh(row)
+
+
+def printed_names(parameters: Iterable[Parameter]) -> dict[str, str]:
+    """How a sentence names each, and mu: by a Greek symbol alone, or else by its label."""
+    return {"mu": "μ"} | {
+        item.name: item.label[0].lower() + item.label[1:] if item.symbol.isascii() else item.symbol
+        for item in parameters
+    }

@@ -130,6 +130,9 @@ def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
         numbers = bits.view(float)
         words = np.where(np.isnan(numbers), "", numbers.astype(str)).astype(object)
         return pd.Series(words[places], column.index, object)
+    if isinstance(column.dtype, pd.StringDtype):
+        places, texts = column.factorize()  # a missing text has the place -1
+        return pd.Series(np.array([*map(_cell, texts), ""], object)[places], column.index, object)
     if column.dtype.kind in "iuf":
         return column
     return column.astype(object).map(_cell, na_action="ignore")

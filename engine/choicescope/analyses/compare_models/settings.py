@@ -32,8 +32,8 @@ def label(model: ModelSettings) -> str:
         if getattr(model, part) != getattr(usual, part)
     ]
     parts += [model.link] * (model.link != usual.link) + ["tremble"] * model.tremble
-    parts += [word.replace("=", " = ") for word in model.fix.split()]
-    parts += [word.replace("=", " from ").replace("..", " to ") for word in model.ranges.split()]
+    parts += [f"{name} = {low:g}" for name, (low, _) in model.printed("fix").items()]
+    parts += [f"{name} from {a:g} to {b:g}" for name, (a, b) in model.printed("ranges").items()]
     return model.model.upper() + f" ({', '.join(parts)})" * bool(parts)
 
 
