@@ -136,7 +136,8 @@ def test_dominated_choices_are_not_put_down_to_chance():
     frame = pd.concat([of_types(types), at_ratios([2] * 5, 4, risk=True)])
     finding = analyse(frame).findings[1].text
     assert "not rejected" in finding
-    assert "Dominated beyond rounding: 5 of 105 choices" in finding
+    assert "No risk-averse type makes 5 of 105 choices" in finding
+    assert "ominated" not in finding
     assert "can explain" not in finding
 
 
@@ -307,7 +308,7 @@ def test_the_commands_simulate_and_analyse(tmp_path):
     ("name", "menus", "expected"),
     [
         ("zhou-hey-budgets", 81, "2 menus with 192 choices"),
-        ("halevy-persitz-zrill-budgets", 22, "leaves out 1,376 of 4,060 choices"),
+        ("halevy-persitz-zrill-budgets", 22, "Choices heap on multiples of 10 in x1"),
         ("andreoni-miller-dictator", 8, "The exact rule holds at every quantile"),
     ],
 )

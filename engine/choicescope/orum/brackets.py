@@ -54,9 +54,7 @@ def _largest_z(sample: Sample[Risk]) -> float | None:
         for state, sign in enumerate((-1, 1))
     )
     payouts = np.column_stack([first, second])
-    half_token = (
-        np.where(sample.tokens > 0, 0.5 / np.maximum(sample.tokens, 1), 0)[:, None] / prices
-    )
+    half_token = (sample.grid[1] / 2 * (sample.tokens > 0))[:, None] / prices
 
     def fails(z: float) -> bool:
         ranks = _ranks(sizes, z)

@@ -33,7 +33,7 @@ class Cells:
         low, high = (end - sample.origin for end in sample.type_range(menu, position))
         tilts = [sample.domain.tilts(menu, end) for end in sample.cell(menu, position)]
         tokens = sample.tokens[menu]
-        below = np.floor(position * tokens + 0.5)
+        below = sample.steps(menu, position) * (tokens > 0)
         return cls(
             np.array([np.clip(low, -FAR, FAR), np.minimum(high, 2 * FAR)]),
             np.array(tilts),

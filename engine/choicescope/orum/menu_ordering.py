@@ -13,8 +13,10 @@ from choicescope.errors import DataError
 from choicescope.jobs import Job
 from choicescope.orum.applications import APPLICATIONS
 from choicescope.orum.domains import Discrete, Gambles, Interval
+from choicescope.orum.grids import FINEST_GRID, grid_note, menu_grids, off_grid
+from choicescope.orum.heaps import Scale, with_heaps
 from choicescope.orum.ordering import Ordered
-from choicescope.orum.rounding import ENOUGH_TO_TELL, FINEST_GRID, recorded_unit
+from choicescope.orum.rounding import recorded_unit
 from choicescope.orum.sample import Sample
 from choicescope.orum.thresholds import Thresholds, crra_thresholds
 from choicescope.wording import counted, listed, number
@@ -67,15 +69,15 @@ def discrete_sample(
 def order_line(
     choices: LineChoices, tokens: int = 0, domain_name: str = Interval.name
 ) -> Ordered[Interval]:
-    """Without `tokens`, a step is used only if all choices and ends are multiples of one."""
+    """Without `tokens`, any grid or heaps are found from the choices."""
     rows, first, menu, names = _menus(choices, by_offer=True)
     kind = APPLICATIONS[domain_name].domain
     assert issubclass(kind, Interval)
     domain, chosen = kind(choices.low[first], choices.high[first]), choices.choice[rows]
-    lengths = domain.high - domain.low
-    step = 0.0 if tokens else _step(chosen, domain)
-    steps = np.rint(lengths / step).astype(np.int64) if step else np.full(len(first), tokens)
-    position = domain.positions(menu, chosen)
+    lengths, position = domain.high - domain.low, domain.positions(menu, chosen)
+    error, step = recorded_unit(chosen) / 2 / lengths[menu], _step(chosen, domain)
+    by_step = [np.rint(lengths / step).astype(np.int64)] if step else []
+    steps = np.full(len(first), tokens) if tokens else menu_grids(menu, position, error, by_step)
     by = np.lexsort([choices.subject[rows], chosen, menu])
     sample = Sample(
         domain=domain,
@@ -87,15 +89,22 @@ def order_line(
         position=position[by],
         chosen=chosen[by, None],
     )
-    counts = position * steps[menu]
-    notes = (f"All choices are multiples of {step:g}, so each stands for the peaks nearest to it.",)
-    off_grid = int((np.abs(counts - np.round(counts)) > 0.25).sum())
-    return Ordered(sample, off_grid=off_grid, notes=notes if step else ())
+    if tokens:
+        return Ordered(sample, off_grid=off_grid(sample))
+    notes = grid_note(sample, error[by])
+    if by_step and (steps == by_step[0]).all():
+        notes = (
+            f"All choices are multiples of {step:g}, so each stands for the peaks nearest to it.",
+        )
+    scales = [Scale("{}", chosen[by], domain.low, lengths, recorded_unit(chosen))]
+    sample, notes = with_heaps(sample, scales, np.zeros(len(sample), bool)) or (sample, notes)
+    return Ordered(sample, notes=notes)
 
 
 def _step(chosen: Floats, domain: Interval) -> float:
+    """The largest of which all choices and ends are multiples, unless it is very fine."""
     values = np.r_[chosen, domain.low, domain.high]
-    if len(chosen) < ENOUGH_TO_TELL or not (unit := recorded_unit(values)):
+    if not (unit := recorded_unit(values)):
         return 0.0
     if np.abs(values).max() / unit > 1e15:
         return 0.0

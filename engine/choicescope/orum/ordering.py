@@ -5,12 +5,14 @@ from typing import Generic
 
 import numpy as np
 
-from choicescope.arrays import Bools, Ints
+from choicescope.arrays import Bools, Floats, Ints
 from choicescope.data.budgets import BudgetChoices, significant
 from choicescope.errors import DataError
 from choicescope.orum.applications import APPLICATIONS
-from choicescope.orum.domains import FAIR, BudgetDomain, Risk
-from choicescope.orum.rounding import payout_units, position_units, token_grid
+from choicescope.orum.domains import FAIR, TIE, BudgetDomain, Risk
+from choicescope.orum.grids import grid_note, menu_grids, off_grid
+from choicescope.orum.heaps import Scale, with_heaps
+from choicescope.orum.rounding import payout_units, position_units
 from choicescope.orum.sample import Menus, Sample
 
 
@@ -44,9 +46,8 @@ def order_budgets(
     steps = choices.tokens[rows[first]]
     units = payout_units(chosen, swapped[menu])
     error = (units * domain.prices[menu]).max(axis=1) / 2
-    found = 0 if tokens or steps.any() else token_grid(position, error)
-    steps = np.where(steps > 0, steps, tokens or found)
-    counts = position * steps[menu]
+    found = not tokens and not steps.any()
+    steps = menu_grids(menu, position, error) if found else np.where(steps > 0, steps, tokens)
 
     # Mirrored menus are alike once their states are ordered. Names or choices break the tie.
     fingerprint = np.bincount(menu, np.round(position * 2**20) * (subject % 997 + 1))
@@ -70,9 +71,28 @@ def order_budgets(
         position=position[by],
         chosen=chosen[by],
     )
-    off_grid = 0 if found else int((np.abs(counts - np.round(counts)) > 0.25).sum())
-    notes = (f"All choices lie on a grid of {found} steps, taken as tokens.",) if found else ()
-    return Ordered(sample, swapped=swapped[order], off_grid=off_grid, notes=notes)
+    notes = grid_note(sample, error[by]) if found else ()
+    strays = 0 if found else off_grid(sample)
+    if not tokens:
+        equal = np.abs(sample.chosen[:, 0] - sample.chosen[:, 1]) <= TIE * sample.chosen[:, 0]
+        scales = _scales(sample, units[first][order], swapped[order])
+        sample, notes = with_heaps(sample, scales, equal) or (sample, notes)
+    return Ordered(sample, swapped=swapped[order], off_grid=strays, notes=notes)
+
+
+def _scales(sample: Sample[BudgetDomain], units: Floats, swapped: Bools) -> list[Scale]:
+    """A round number may be of tokens, of either payout as the data have it, or a percentage."""
+    most, none = 1 / sample.domain.prices, np.zeros(len(units))
+    tokens = np.round(sample.position * sample.tokens[sample.menu])
+    scales = [Scale("{} tokens", tokens, none, 1.0 * sample.tokens)] if sample.tokens.all() else []
+    for column in (1, 0):
+        second = swapped != bool(column)
+        length = np.where(second, most[:, 1], -most[:, 0])
+        unit = np.where(second, units[:, 1], units[:, 0])
+        payouts = np.where(second[sample.menu], sample.chosen[:, 1], sample.chosen[:, 0])
+        scales.append(Scale(f"{{}} in x{column + 1}", payouts, (-length).clip(0), length, unit))
+    percent = Scale("{}% of the budget", 100 * sample.position, none, none + 100, 100 * sample.unit)
+    return [*scales, percent]
 
 
 def _check(choices: BudgetChoices, kind: type[BudgetDomain]) -> None:

@@ -2,24 +2,20 @@
 
 import numpy as np
 
-from choicescope.arrays import Bools, Floats, Ints
+from choicescope.arrays import Bools, Floats
 
-FINEST_GRID = 1000  # the most tokens that are recognised without being named
 MOST_DECIMALS = 8
-ENOUGH_TO_TELL = 50  # fewer choices could be round numbers by chance
+FEWEST_CHOICES = 10  # fewer may be a worked example, typed in round numbers
 FEWEST_MULTIPLES = 10
 STRAYS = 0.02  # the share of payouts that may be off their step, as if typed by hand
 NEAR = 0.02  # of a token or a step: room for single precision, and for rounded prices
-TELLING = 0.3  # of a token. With a third to spare, a grid of 60 would pass for one of 40
-CHANCE = 2e-7  # that choices on no grid lie as near to a given one
 
 
 def recorded_unit(amounts: Floats) -> float:
     """0.01 if amounts were written to the cent, and so on; 0 if they were not rounded."""
-    if len(amounts) >= ENOUGH_TO_TELL:
-        for decimals in range(MOST_DECIMALS + 1):
-            if np.allclose(amounts, np.round(amounts, decimals), rtol=1e-13, atol=0):
-                return 10.0**-decimals
+    for decimals in range(MOST_DECIMALS + 1):
+        if amounts.any() and np.allclose(amounts, np.round(amounts, decimals), rtol=1e-13, atol=0):
+            return 10.0**-decimals
     return 0.0
 
 
@@ -29,7 +25,7 @@ def payout_units(chosen: Floats, swapped: Bools) -> Floats:
     Mildly risk-averse types want tiny payouts, and a rounded record shows those as corners.
     One payout may have been rounded, and the other worked out from the budget.
     """
-    if len(chosen) < ENOUGH_TO_TELL:
+    if len(chosen) < FEWEST_CHOICES:
         return np.zeros_like(chosen)
     inside = (chosen > 0).all(axis=1)
     as_given = np.where(swapped[:, None], chosen[:, ::-1], chosen)
@@ -50,8 +46,8 @@ def _step(amounts: Floats) -> float:
     gaps = np.diff(np.unique(amounts), prepend=0)
     finest = 1e-10 * amounts.max(initial=0)
     if len(gaps := gaps[gaps > finest]) < FEWEST_MULTIPLES:
-        return 0.0
-    amounts = _thinned(np.sort(amounts), 1000)
+        return recorded_unit(amounts)
+    amounts = thinned(np.sort(amounts), 1000)
     usual = np.quantile(gaps, [0, 0.05, 0.25, 0.5], method="lower")
     guesses = np.r_[np.outer(usual, 1 / np.arange(1, 7)).ravel(), 0.1 ** np.arange(MOST_DECIMALS)]
     for guess in np.unique(guesses[guesses > finest])[::-1]:
@@ -75,37 +71,5 @@ def _refined(step: float, rising: Floats) -> float:
     return step
 
 
-def token_grid(position: Floats, error: Floats) -> int:
-    """The fewest tokens of which every choice is a whole number, or 0 if there is no such grid.
-
-    Rounding the payouts may have moved each position by up to its `error`.
-    """
-    inside = (position > 0) & (position < 1)
-    if inside.sum() < ENOUGH_TO_TELL:
-        return 0
-    values, which = np.unique(np.round(position[inside], 7), return_inverse=True)
-    errors = np.zeros(len(values))
-    np.maximum.at(errors, which, error[inside])
-    # Round payouts need not have been rounded, so an exact fit counts however coarse they are.
-    found = (_fewest_tokens(values, own) for own in (np.zeros_like(errors), errors))
-    return min(filter(None, found), default=0)
-
-
-def _fewest_tokens(values: Floats, errors: Floats) -> int:
-    def fit(grids: Ints, values: Floats, errors: Floats) -> Bools:
-        counts = np.outer(grids, values)
-        near = np.abs(counts - np.round(counts)) < NEAR + np.outer(grids, errors)
-        return np.asarray(near.all(axis=1))
-
-    grids = np.arange(2, FINEST_GRID + 1)
-    grids = grids[grids * errors.max() <= 0.5]
-    for grid in grids[fit(grids, _thinned(values, 100), _thinned(errors, 100))]:
-        room = NEAR + grid * errors
-        by_chance = (2 * room[room < TELLING]).prod()
-        if by_chance < CHANCE and fit(grid[None], values, errors)[0]:
-            return int(grid)
-    return 0
-
-
-def _thinned(values: Floats, most: int) -> Floats:
+def thinned(values: Floats, most: int) -> Floats:
     return values[:: -(-len(values) // most)]

@@ -33,6 +33,7 @@ class Sample(Generic[Menus]):
     position: Floats
     chosen: Floats  # [row, ...]: the choice as recorded, for the axioms
     halved: Bools | None = None  # the rows that are half of a choice, as with indifference
+    ends: Floats | None = None  # [menu, 2]: the positions of the outer tokens, if not 0 and 1
 
     def __len__(self) -> int:
         return len(self.menu)
@@ -83,15 +84,31 @@ class Sample(Generic[Menus]):
             return np.unique(self.subject, return_inverse=True)[1]
         return np.arange(len(self))
 
+    @cached_property
+    def grid(self) -> tuple[Floats, Floats]:
+        """Each menu's first recorded position, and the step between positions, or 0."""
+        first, last = (np.zeros(len(self.tokens)), 1) if self.ends is None else self.ends.T
+        step = (last - first) / np.maximum(self.tokens, 1)
+        return first, np.where(self.tokens > 0, step, self.unit)
+
+    def steps(self, menu: Ints, position: Floats) -> Floats:
+        """The nearest number of tokens or units."""
+        first, step = (part[menu] for part in self.grid)
+        steps = np.floor((position - first) / np.where(step > 0, step, 1) + 0.5)
+        most = np.where(self.tokens > 0, self.tokens, np.inf)
+        return np.asarray(np.clip(steps, 0, most[menu]))
+
     def cell(self, menu: Ints, position: Floats) -> tuple[Floats, Floats]:
         """The range of wanted positions that are recorded like each given one."""
-        tokens = self.tokens[menu]
-        step = np.where(tokens > 0, 1 / np.maximum(tokens, 1), self.unit[menu])
-        steps = np.floor(position / np.where(step > 0, step, 1) + 0.5)
+        tokens, steps = self.tokens[menu], self.steps(menu, position)
+        first, step = (part[menu] for part in self.grid)
         coarse = (tokens > 0) | ((step > 0) & (steps <= COARSE_UNITS))
         low, high = (
-            np.where(coarse, np.clip((steps + half) * step, 0, 1), position) for half in (-0.5, 0.5)
+            np.where(coarse, np.clip(first + (steps + half) * step, 0, 1), position)
+            for half in (-0.5, 0.5)
         )
+        if self.ends is not None:
+            low, high = low * (steps > 0), np.where(steps < tokens, high, 1)
         if not self.unit.any() or not (far_end := self.domain.far_end(self.unit)):
             return low, high
         # Types grow without bound at the far end, so a unit matters there too.
@@ -115,7 +132,8 @@ class Sample(Generic[Menus]):
 
     def at_face_value(self) -> Self:
         """As the paper reads choices: each one exact."""
-        return replace(self, tokens=np.zeros_like(self.tokens), unit=np.zeros_like(self.unit))
+        none = np.zeros_like(self.tokens)
+        return replace(self, tokens=none, unit=np.zeros_like(self.unit), ends=None)
 
     def keep(self, rows: Bools) -> Self:
         """Those rows, and the menus that they come from."""
@@ -131,6 +149,7 @@ class Sample(Generic[Menus]):
             position=self.position[rows],
             chosen=self.chosen[rows],
             halved=None if self.halved is None else self.halved[rows],
+            ends=None if self.ends is None else self.ends[menus],
         )
 
     def quantile_rows(self, above: Ints, below: Ints | int) -> Ints:

@@ -67,8 +67,8 @@ class OrumSettings(Settings):
     tokens: int = setting(
         0,
         "Tokens",
-        "The steps in each budget or interval, where the data have no column tokens. At 0, a "
-        "grid is used only if all choices lie on one.",
+        "The steps in each budget or interval, where the data have no column tokens. At 0, "
+        "any grid, or heaping on round numbers, is found from the choices.",
         within=(0, 1_000_000),
         kinds=("budgets", "line"),
         rare=True,

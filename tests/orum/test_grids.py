@@ -1,0 +1,131 @@
+"""Grids and heaps that the data do not name."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from choicescope import read_data
+from choicescope.orum.domains import Altruism, Risk
+from choicescope.orum.menu_ordering import order_line
+from orum.samples import analysed, estimates, ordered, said
+
+MAXIMA = np.array([[60, 23.0], [47, 31], [83, 19], [38, 14]])
+
+
+def peaks(count, seed=1):
+    return np.random.default_rng(seed).logistic(55, 15, count)
+
+
+def nearest(values, step):
+    return np.round(values / step) * step
+
+
+def line(choice, low=0, high=100):
+    choice = np.clip(choice, low, high)
+    return pd.DataFrame({"subject": range(len(choice)), "low": low, "high": high, "choice": choice})
+
+
+def on_line(frame):
+    return order_line(read_data(frame)).sample
+
+
+def budgets(count, record=lambda share, menu: share, risk=True, seed=1):
+    menu = np.arange(count) % 4
+    domain = Risk(1 / MAXIMA, np.full((4, 2), 0.5)) if risk else Altruism(1 / MAXIMA)
+    share = record(domain.positions(menu, peaks(count, seed) / 55, 0.3), menu)
+    columns = np.c_[MAXIMA[menu], domain.bundles(menu, share)]
+    frame = pd.DataFrame(columns, columns=["max1", "max2", "x1", "x2"]).assign(subject=range(count))
+    return frame.assign(prob1=0.5) if risk else frame
+
+
+def rejected(frame):
+    headline = analysed(frame, draws=39).findings[0].text
+    return any(x in headline for x in ("data reject the", "data reject all", "it is rejected"))
+
+
+@pytest.mark.parametrize("count", [10, 46, 300])
+@pytest.mark.parametrize("tokens", [2, 3, 4, 5])
+def test_a_coarse_grid_is_found_at_any_size(count, tokens):
+    assert on_line(line(nearest(peaks(count), 100 / tokens).round())).tokens.tolist() == [tokens]
+    for risk in (True, False):
+        frame = budgets(count, lambda share, _: nearest(share, 1 / tokens), risk)
+        assert set(ordered(frame).tokens) == set(ordered(frame.round(2)).tokens) == {tokens}
+
+
+@pytest.mark.parametrize("step", [50, 20])
+def test_a_true_model_is_seldom_rejected_on_a_coarse_grid(step):
+    assert sum(rejected(line(nearest(peaks(46, seed), step))) for seed in range(10)) <= 1
+
+
+def test_a_false_model_is_still_rejected_on_a_grid_and_under_heaps():
+    camps = peaks(100) / 4 + np.tile([15, 65], 50)
+    assert rejected(line(nearest(camps, 10)))
+    assert rejected(line(nearest(camps, np.repeat([1, 10], 50))))
+
+
+@pytest.mark.parametrize("count", [10, 20, 49, 200])
+def test_exact_choices_get_no_grid(count):
+    for seed in range(6):
+        assert not on_line(line(peaks(count, seed))).tokens.any()
+        assert not on_line(line(50 + (peaks(count, seed) - 55) / 500)).tokens.any()
+        sample = ordered(budgets(count, risk=seed % 2, seed=seed))
+        assert not sample.tokens.any() and not sample.unit.any()
+
+
+@pytest.mark.parametrize("spread", [0.05, 0.2, 1])
+def test_whole_numbers_get_no_heaps_however_narrow_their_peak(spread):
+    for seed in range(8):
+        choice = (50 + spread * (peaks(300, seed) - 55)).round()
+        assert on_line(line(choice)).tokens.tolist() == [100]
+
+
+def test_menus_may_have_grids_of_their_own():
+    tokens = np.array([4, 5, 7, 10])
+    frame = budgets(48, lambda share, menu: nearest(share, 1 / tokens[menu]), risk=False)
+    assert sorted(ordered(frame).tokens) == tokens.tolist()
+    assert "All choices lie on grids of 4 to 10 steps" in said(analysed(frame))
+    low, step = np.tile([0, 30], 15), np.tile([25, 17.5], 15)
+    assert on_line(line(low + nearest(peaks(30) - low, step), low)).tokens.tolist() == [4, 4]
+
+
+def test_strays_do_not_hide_a_grid():
+    frame = line(np.r_[37, 62, nearest(peaks(30), 50)])
+    assert on_line(frame).tokens.tolist() == [2]
+    assert "All but 2 choices lie on a grid of 2 steps" in said(analysed(frame))
+
+
+@pytest.mark.parametrize("decimals", [0, 2])
+def test_rounded_payouts_are_seen_in_a_small_sample(decimals):
+    sample = ordered(budgets(12).round({"x2": decimals}).eval("x1 = max1 * (1 - x2 / max2)"))
+    assert sample.grid[1] / sample.domain.prices[:, 1] == pytest.approx([10.0**-decimals] * 4)
+
+
+def test_steps_need_not_start_at_the_ends():
+    sample = on_line(line(nearest(peaks(40), 20), 3, 91))
+    low, high = sample.type_range(np.zeros(4, int), (np.array([3, 20, 60, 91]) - 3) / 88)
+    assert low == pytest.approx([-np.inf, 10, 50, 70])
+    assert high == pytest.approx([10, 30, 70, np.inf])
+
+
+@pytest.mark.parametrize("habits", [(1e-9, 10), (1, 10), (1, 5, 10, 10)])
+def test_heaps_neither_reject_nor_shift_a_true_model(habits):
+    frame = line(nearest(peaks(3000), np.resize(habits, 3000)))
+    result = analysed(frame, draws=39)
+    assert "Choices heap on multiples of 10," in said(result)
+    assert "do not reject the parametric" in result.findings[0].text
+    exact = estimates(analysed(line(peaks(3000))))
+    assert estimates(result)["tau"] == pytest.approx(exact["tau"], abs=0.2)
+    assert estimates(analysed(frame.sample(frac=1, random_state=1))) == estimates(result)
+
+
+def test_heaps_of_tokens_are_found_unless_the_setting_names_the_tokens():
+    steps = np.repeat([0.01, 0.1], 100)
+    frame = budgets(200, lambda share, _: nearest(share, steps)).assign(tokens=100)
+    assert "heap on multiples of 10 tokens" in said(analysed(frame))
+    assert "heap" not in said(analysed(frame, tokens=100))
+
+
+@pytest.mark.parametrize("norm", [50, 40])
+def test_a_lone_heap_is_taken_as_meant(norm):
+    frame = line(np.r_[[norm] * 60, peaks(140).round()])
+    assert on_line(frame).tokens.tolist() == [100]
