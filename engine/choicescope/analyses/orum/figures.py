@@ -212,7 +212,7 @@ def _corners(study: Study) -> Figure | None:
         for at in np.outer(10.0 ** np.arange(-2, 4), [1, 2, 5]).ravel()
         if slope.min() / 1.3 <= at <= slope.max() * 1.3
     )
-    beyond = "Equal payouts, or dominated" if isinstance(sample.domain, Risk) else words.upper
+    beyond = "Equal, or more in state 2" if isinstance(sample.domain, Risk) else words.upper
     panels = []
     for title, rows in ((words.corner, sample.position == 0), (beyond, np.isinf(types))):
         shares = np.bincount(sample.menu, rows) / sample.sizes

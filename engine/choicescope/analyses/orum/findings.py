@@ -176,8 +176,8 @@ def _raw_violations(study: Study, rejected: bool | None) -> str:
         text = f" {_exact_rule(study.quantiles, by_chance=rejected is False and not dominated)}"
     if dominated:
         text += (
-            f" Dominated beyond rounding: {dominated:,} of {counted(len(study.sample), 'choice')}."
-            " No concave utility makes such choices without trembles."
+            f" No risk-averse type makes {dominated:,} of {counted(len(study.sample), 'choice')}: "
+            "they pay more in the dearer state, beyond rounding."
         )
     return text
 

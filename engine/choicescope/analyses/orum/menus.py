@@ -73,7 +73,7 @@ def corner_table(ordered: Ordered[BudgetDomain]) -> Table:
             ~domain.informative, ["corner_share", "largest_ratio", "dominated", "all_in_2"]
         ] = np.nan
         notes.append(
-            "A dominated choice pays more in state 2, so no risk-averse type makes it. All in "
+            "No risk-averse type takes more in state 2, which is the dearer. All in "
             "state 2 is counted apart, since a risk lover may choose it."
         )
     else:
@@ -86,7 +86,7 @@ def corner_table(ordered: Ordered[BudgetDomain]) -> Table:
         "largest_ratio": Column("Largest x2 / x1"),
         "largest_v": Column("Largest v"),
         "equal": Column("Equal payouts"),
-        "dominated": Column("Dominated"),
+        "dominated": Column("More in state 2"),
         "all_in_2": Column("All in state 2" if isinstance(domain, Risk) else words.upper),
     }
     return Table("corners", "Corners by menu", frame, columns, tuple(notes))
