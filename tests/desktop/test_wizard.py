@@ -11,7 +11,7 @@ from choicescope_desktop import theme
 from choicescope_desktop.tasks import Tasks
 from choicescope_desktop.wizard import dialog
 from choicescope_desktop.wizard.answers import CHECK, COLUMNS, FILES, ROWS
-from choicescope_desktop.wizard.fields import Options, Questions
+from choicescope_desktop.wizard.fields import Entry, Options, Questions
 from choicescope_resources import resource
 from raw_samples import REAL, assert_same, frame, invented, real_files
 
@@ -443,3 +443,15 @@ def test_columns_are_guessed_from_a_header_in_two_rows(start, tmp_path):
     data = user.finish().data
     assert data.prizes.tolist() == [[[4, 3], [9, 1]]]
     assert data.probabilities[0, :, 0] == pytest.approx([0.3, 1 / 3])
+
+
+@pytest.mark.parametrize(("typed", "offers"), [("100", 0), ("0,5", 0), ("e100", 1), ("TIME", 2)])
+def test_a_typed_number_is_offered_no_columns(qtbot, typed, offers):
+    qtbot.addWidget(box := Entry("Highest point"))
+    box.offer(["Time100OK", "time 0,5", "choice"])
+    box.show()
+    qtbot.keyClicks(box, typed)
+    assert box.completer().completionCount() == offers
+    assert box.completer().popup().isVisible() == bool(offers)
+    box.completer().popup().hide()
+    assert box.text == typed

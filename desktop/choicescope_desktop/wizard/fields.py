@@ -1,6 +1,7 @@
 """The kinds of question that the wizard asks. A guess never overwrites the user's answer."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -16,6 +17,7 @@ from choicescope.importing.values import Term
 from choicescope_desktop.widgets import Choice, button, label, tip
 
 MOST_OFFERED = 200
+_NUMBER = re.compile(r"[-+\d.,/% ]+")
 
 
 class Unanswered(Exception):
@@ -87,6 +89,13 @@ class Options(Answer):
         self.touched = True
 
 
+class _Completer(QCompleter):
+    """Offers nothing for a number: the list would cover the next box, and take a click at it."""
+
+    def splitPath(self, path: str) -> list[str]:
+        return ["\0" if _NUMBER.fullmatch(path) else path]
+
+
 class Entry(Answer):
     """One of those offered, or whatever is typed."""
 
@@ -94,11 +103,12 @@ class Entry(Answer):
         super().__init__(name)
         self.setEditable(True)
         self.setInsertPolicy(self.InsertPolicy.NoInsert)
-        editor, completer = self.lineEdit(), self.completer()
-        assert editor and completer
+        editor, completer = self.lineEdit(), _Completer(self.model(), self)
+        assert editor
         editor.setPlaceholderText(prompt)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.setCompleter(completer)
         self.offered: list[str] = []
 
     def offer(self, texts: Sequence[str], tips: Mapping[str, str] | None = None) -> None:
