@@ -73,6 +73,7 @@ class Cells:
     name: str = ""  # as the file writes it
     about: str = ""  # the variable's label
     place: Callable[[int], Place | None] = _nowhere  # where a row's cell came from
+    joined_row: Ints | None = None  # in a column from a joined table, each cell's row there
 
     @classmethod
     def of(cls, codes: Ints, texts: Iterable[str], typed: Iterable[str] = ()) -> "Cells":
@@ -142,11 +143,18 @@ class Cells:
 
     def take(self, rows: Ints) -> "Cells":
         source = self.place
-        return replace(self, body=self.body.take(rows), place=lambda row: source(int(rows[row])))
+        joined = None if self.joined_row is None else self.joined_row[rows]
+        body = self.body.take(rows)
+        return replace(self, body=body, place=lambda row: source(int(rows[row])), joined_row=joined)
 
     def recoded(self, texts: Iterable[str]) -> "Cells":
         """With each of its texts replaced."""
-        return replace(Cells.of(self.codes, texts), name=self.name, place=self.place)
+        return replace(
+            Cells.of(self.codes, texts),
+            name=self.name,
+            place=self.place,
+            joined_row=self.joined_row,
+        )
 
     def divided(self) -> "Cells":
         """With 1/3 as a number. Only for probabilities: elsewhere it may be a date or a label."""

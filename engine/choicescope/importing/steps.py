@@ -157,6 +157,7 @@ class Join:
         # The place after the other table's last row is a row of empty cells.
         at = np.where(matches[rows] > 0, first[rows] + within, len(other))
         there, blank = np.append(order, len(other))[at], Cells.repeated("", 1)
+        joined = np.where(matches[rows] > 0, there, -1 - rows)  # a row with no match is its own
         new: dict[str, Cells] = {}
         same = {left.lower() for left, right in on.items() if left.lower() == right.lower()}
         for key, cells in other.columns.items():
@@ -164,7 +165,9 @@ class Join:
                 clash = key in table or re.fullmatch(r"column \d+", key)
                 name = f"{self.name}: {cells.name}" if clash else cells.name
                 padded = replace(Cells.stacked([cells, blank]), labels=cells.labels)
-                new[unused_name(name, table.columns)] = padded.take(there)
+                new[unused_name(name, table.columns)] = replace(
+                    padded.take(there), joined_row=joined
+                )
         return (table.take(rows) if self.many else table).adding(new, *notes)
 
     def _unmatched(

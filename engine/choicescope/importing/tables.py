@@ -37,6 +37,7 @@ class SourceTable:
     columns: Mapping[str, Cells]  # by name, in lower case
     row_number: Ints  # as a spreadsheet shows it; in a data frame, counted from 1
     notes: tuple[str, ...] = ()
+    source_row: Ints | None = None  # once rows are repeated or dropped, which each was at first
     # The rows that `where` has named, by which a layout's error is traced to its cell.
     named: list[int] = field(default_factory=list, init=False)
 
@@ -61,7 +62,8 @@ class SourceTable:
 
     def take(self, rows: Ints) -> "SourceTable":
         columns = {key: cells.take(rows) for key, cells in self.columns.items()}
-        return replace(self, columns=columns, row_number=self.row_number[rows])
+        source = rows if self.source_row is None else self.source_row[rows]
+        return replace(self, columns=columns, row_number=self.row_number[rows], source_row=source)
 
     def adding(self, columns: Mapping[str, Cells], *notes: str) -> "SourceTable":
         named = {name.lower(): replace(cells, name=name) for name, cells in columns.items()}
@@ -75,14 +77,20 @@ class SourceTable:
             )
 
     def where(self, rows: Bools, column: str = "") -> str:
-        """'3 rows (first: row 14, subject 7)', for a message about those rows."""
+        """'3 rows (first: row 14, subject 7)', for a message about those rows.
+
+        They are counted as their file has them, however often a join or stacking repeats them.
+        """
         first = int(np.argmax(rows))
         self.named.append(first)
         cell = self[column].place(first) if column else None
         place = f"row {cell.row if cell else self.row_number[first]}"
         if "subject" in self and (subject := self.first_text("subject", rows)):
             place += f", subject {subject}"
-        return f"{counted(int(rows.sum()), 'row')} (first: {place})"
+        joined = self[column].joined_row if column else None
+        source = self.source_row if joined is None else joined
+        count = int(rows.sum()) if source is None else len(np.unique(source[rows]))
+        return f"{counted(count, 'row')} (first: {place})"
 
     def refuse(self, column: str, rows: Bools, text: str) -> None:
         """Raise if there are such rows. `text` may hold {column}, {cell} and {where}."""
