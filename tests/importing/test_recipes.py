@@ -287,3 +287,28 @@ def test_probabilities_alone_may_be_written_as_fractions(write):
     assert read_data(Pasted(tidy.format(3))).probabilities[0, 0].tolist() == [0.1, 0.9]
     with pytest.raises(DataError, match="'5/10', which is not a number"):
         read_data(Pasted(tidy.format("5/10")))
+
+
+def test_a_problem_counts_the_rows_of_its_own_file(write):
+    file = write("id,at\na,1\nb,9\nc,9\n")
+    switch = {"choice": Switch("at", "row", "R", "first row after")}
+    design = Join("list", many=True, rows=(("row", "sure"), ("1", "2"), ("2", "4"), ("3", "6")))
+    with pytest.raises(DataError, match="'9' in 2 rows"):
+        import_data(file, recipe(design, columns=switch))
+    design = Join("list", many=True, rows=(("row", "sure"), ("1", "2"), ("2", "four")))
+    with pytest.raises(DataError, match="not a number, in 1 row "):
+        import_data(write("id,at\na,1\nb,2\nc,2\n"), recipe(design, columns=switch))
+    stacked = recipe(Gather({"answer": "q#"}, "round"))
+    with pytest.raises(DataError, match="not a number, in 1 row "):
+        import_data(write("id,sure,q1,q2\na,four,A,B\nb,4,A,A\n"), stacked)
+
+
+def test_notes_of_columns_are_no_doubts_but_those_of_rows_are(tmp_path):
+    (tmp_path / "a.csv").write_text("id,x,time,old\n1,20,1,\n1,37,2,\n2,55,3,\n")
+    (tmp_path / "b.csv").write_text("A title\nid,x,time\n3,41,1\n3,68,2\n")
+    line = Recipe("line", {"subject": "id", "low": 0, "high": 100, "choice": "x"})
+    data = import_data([tmp_path / "a.csv", tmp_path / "b.csv"], line)
+    result = choicescope.analyse_orum(data, choicescope.OrumSettings(draws=0))
+    told = [finding for finding in result.findings if finding.text in data.notes]
+    assert [(x.text, x.doubt) for x in told] == [("b.csv: Not read: 1 row above the header.", True)]
+    assert "b.csv lacks old" in result.sample[2] and "Columns not used" in result.sample[3]

@@ -25,7 +25,7 @@ def describe(data: DataSet, sources: list[str]) -> Page:
         *checks.findings,
         Finding(f"Covariates: {listed(names, 12)}." if names else "There are no covariates."),
         *([Finding(f"The project keeps a copy of {listed(sources)}.")] if sources else []),
-        *(Finding(note, doubt=True) for note in data.notes),
+        *(Finding(note, doubt=note in data.doubts) for note in data.notes),
     ]
     tables = [Table("rows", "Rows", data.to_frame()), *checks.tables]
     if names:

@@ -80,5 +80,5 @@ def _with_sample(result: Result, data: DataSet) -> Result:
         result,
         data_name=data.name,
         sample=(data.summary(), *data.notes),
-        findings=(*result.findings, *(Finding(note, doubt=True) for note in data.notes)),
+        findings=(*result.findings, *(Finding(note, doubt=True) for note in data.doubts)),
     )

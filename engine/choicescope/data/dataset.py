@@ -1,5 +1,6 @@
 """What every kind of data set has."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
@@ -10,6 +11,12 @@ import pandas as pd
 from choicescope.arrays import Bools, Ints
 from choicescope.results.display import Displayed
 from choicescope.wording import counted
+
+# Notes that tell only of columns. Projects store notes as text, so their words identify them.
+_OF_COLUMNS = re.compile(
+    r"(^|: )Columns (not used, as they|that vary within a subject, and) "
+    r"|, so they are empty in its rows\.$| together name the columns\.$"
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -32,6 +39,11 @@ class DataSet(Displayed, ABC):
 
     def __repr__(self) -> str:
         return f"<{self.name}: {self.summary()}>"
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """The notes that may bear on a result, such as those of rows that were left out."""
+        return tuple(note for note in self.notes if not _OF_COLUMNS.search(note))
 
     @property
     def simulated(self) -> bool:
