@@ -15,6 +15,7 @@ from choicescope.jobs import Job
 DEGREES = 12  # of freedom: where an SD is small, its correlations can be almost anything
 PROBE = 2.0  # standard errors from the peak, at which each side's width is measured
 THINNEST = 0.3  # the least variance that the points resolve, as a share of that at the peak
+VAGUE = 0.15  # a standard error that calls for many draws
 STAGE = "Allowing for doubt about the population"
 
 
@@ -44,7 +45,9 @@ def plausible(
     split = below / (below + above)
 
     # The more subjects there are, the less this doubt matters to any one, so fewer draws do.
-    half = int(np.clip(50_000 / subjects, 200, 2048))
+    # But doubt about an SD near 0 matters however many there are.
+    fewest = 200 if covariance.diagonal().max() > VAGUE**2 else 32
+    half = int(np.clip(50_000 / subjects, fewest, 2048))
     even = ndtr(even_normals(half, size + 1, job.random("populations"))).clip(1e-12, 1 - 1e-12)
     radii = np.sqrt(DEGREES / chdtri(DEGREES, np.tile(even[:, -1:], (2, 1))))
     even = np.vstack([even[:, :-1], 1 - even[:, :-1]])
