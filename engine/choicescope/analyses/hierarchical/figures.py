@@ -91,8 +91,11 @@ def trait_axis(trait: Trait, x: Floats) -> Axis:
     if trait.scale == "linear":
         return Axis(trait.symbol)
     rough = trait.value(np.linspace(x[0], x[-1], 11)[1::2])
-    rounded = [np.unique([float(f"{x:.{digits}g}") for x in rough]) for digits in (1, 2, 3)]
-    values = max(rounded, key=len)  # the fewest digits that tell them apart
+    for digits in (1, 2, 3):  # the fewest that leave the ticks evenly spread
+        values = np.array([float(f"{x:.{digits}g}") for x in rough])
+        if np.abs(trait.of(values) - trait.of(rough)).max() < (x[-1] - x[0]) / 15:
+            break
+    values = np.unique(values)
     ticks = zip(trait.of(values), values, strict=True)
     scale = "log" if trait.scale == "log" else trait.formula
     shown = tuple((float(at), f"{value:g}") for at, value in ticks if x[0] <= at <= x[-1])
