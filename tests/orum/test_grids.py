@@ -129,3 +129,17 @@ def test_heaps_of_tokens_are_found_unless_the_setting_names_the_tokens():
 def test_a_lone_heap_is_taken_as_meant(norm):
     frame = line(np.r_[[norm] * 60, peaks(140).round()])
     assert on_line(frame).tokens.tolist() == [100]
+
+
+def test_three_points_of_one_menu_are_no_test_of_two_parameters():
+    text = said(analysed(line(nearest(peaks(46), 50)), draws=39))
+    assert "None of the three models can be tested" in text and "τ = " in text
+
+
+def test_heaps_leave_the_papers_estimates_alone():
+    steps = np.resize([0.01, 0.1, 0.1, 0.05, 0.1], 400)
+    frame = budgets(400, lambda share, _: nearest(share, steps))
+    heaped, named = analysed(frame), analysed(frame, tokens=100)
+    assert "heap" in said(heaped)
+    for method in ("paper_ml", "cla"):
+        assert estimates(heaped, method) == pytest.approx(estimates(named, method))

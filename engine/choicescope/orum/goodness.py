@@ -35,6 +35,9 @@ def goodness_test(fit: Fit, draws: int, job: Job) -> Goodness:
     if model.too_few:
         raise Inapplicable(model.too_few)
     sample, counts, starts = model.sample, model.counts(), fit.starter()
+    free = ((model.low < fit.point) & (fit.point < model.high)).sum()
+    if sample.tokens.all() and sample.tokens.sum() <= free:
+        raise Inapplicable("the model has as many parameters as the menus have free shares")
     corner, change = _change_of_fit(fit)
     ends = model.likelihood.cells.cumulative(point, fit.shape)[0]
     # Rounding keeps a range too narrow to divide by from being one.

@@ -64,7 +64,7 @@ def with_heaps(
         "nearest multiple."
     )
     halfway = _whole(scale.amounts / step - 0.5) & ~finer[menu]
-    return _parted(replace(sample, tokens=tokens, ends=ends), halfway), (note,)
+    return _parted(replace(sample, tokens=tokens, ends=ends), halfway, meant), (note,)
 
 
 def _coarsest(
@@ -114,11 +114,13 @@ def _whole(counts: Floats) -> Bools:
     return whole
 
 
-def _parted(sample: Sample[Menus], halfway: Bools) -> Sample[Menus]:
+def _parted(sample: Sample[Menus], halfway: Bools, meant: Bools) -> Sample[Menus]:
     """Choices halfway between two round numbers go up and down in turn, by a hair."""
     first, step = (part[sample.menu] for part in sample.grid)
     counts = (sample.position - first) / step
-    halfway = halfway & (counts > 0) & (counts < sample.tokens[sample.menu])
+    # A rounded record may put a choice a little off. Equal payouts must stay equal all the same.
+    halfway = halfway & (~meant | (np.abs(counts % 1 - 0.5) < 1e-10))
+    halfway &= (counts > 0) & (counts < sample.tokens[sample.menu])
     hair = np.where(np.cumsum(halfway) % 2, -1e-12, 1e-12)
     position = np.where(halfway, first + (np.floor(counts) + 0.5) * step + hair, sample.position)
     by = np.lexsort([sample.steps(sample.menu, position), sample.menu])
