@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from choicescope import read_data
+from choicescope import Job, read_data
 from choicescope.orum.domains import Altruism, Risk
+from choicescope.orum.equality import closest_alpha
 from choicescope.orum.menu_ordering import order_line
 from orum.samples import analysed, estimates, ordered, said
 
@@ -143,3 +144,14 @@ def test_heaps_leave_the_papers_estimates_alone():
     assert "heap" in said(heaped)
     for method in ("paper_ml", "cla"):
         assert estimates(heaped, method) == pytest.approx(estimates(named, method))
+
+
+def test_a_fine_grid_costs_a_small_sample_no_power():
+    frame = line((peaks(24) / 4 + np.tile([15, 65], 12)).round())
+    assert not on_line(frame).tokens.any() and rejected(frame)
+
+
+def test_few_tokens_do_not_hide_the_closest_alpha():
+    for seed in range(12):
+        sample = ordered(budgets(400, lambda share, _: nearest(share, 0.25), False, seed))
+        assert -0.3 < closest_alpha(sample, [], Job(threads=1)) < 0.8

@@ -21,6 +21,7 @@ CUTS = 128  # the most types at which menus are compared
 LEVELS = 1024  # ranges of types are placed to within one part in this many of the distribution
 TAIL_CHOICES = 3
 LOG_POWERS = (-4.0, 4.0)  # the range searched for log(1 - alpha)
+FEW_TOKENS = 20
 CLEARLY_WORSE = 2  # about the 5% point of Anderson-Darling for two menus
 
 
@@ -75,7 +76,10 @@ def closest_alpha(sample: Sample[Domain], guesses: list[float], job: Job) -> flo
                 distances[log_power] = _distance(sample, 1 - np.exp(log_power))
         return min(distances, key=distances.__getitem__)
 
-    best = best_of(np.r_[np.log1p(-np.array(guesses)), np.linspace(*LOG_POWERS, 9)])
+    # With few tokens the distance has many dips, and a wide scan can step over the deepest.
+    coarse = ((sample.tokens > 0) & (sample.tokens < FEW_TOKENS)).any()
+    scan = np.linspace(*LOG_POWERS, 33 if coarse else 9)
+    best = best_of(np.r_[np.log1p(-np.array(guesses)), scan])
     for halvings in range(1, 11):
         best = best_of(best + np.array([-1, 1]) / 2**halvings)
     return float(1 - np.exp(best))

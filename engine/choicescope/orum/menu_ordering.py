@@ -21,6 +21,9 @@ from choicescope.orum.sample import Sample
 from choicescope.orum.thresholds import Thresholds, crra_thresholds
 from choicescope.wording import counted, listed, number
 
+# With fewer on a line, steps under a tenth of their spread sway no test. They are taken as exact,
+# since the trembles that come with a grid would cost much power.
+FEW_CHOICES = 50
 MOST_PAIRS = 500_000  # of lotteries within menus
 NARROWEST = 1e-8  # a range of types any narrower is three lotteries that cross at one type
 
@@ -78,6 +81,8 @@ def order_line(
     error, step = recorded_unit(chosen) / 2 / lengths[menu], _step(chosen, domain)
     by_step = [np.rint(lengths / step).astype(np.int64)] if step else []
     steps = np.full(len(first), tokens) if tokens else menu_grids(menu, position, error, by_step)
+    if not tokens and len(chosen) < FEW_CHOICES and (lengths < steps * chosen.std() / 10).all():
+        steps = np.zeros_like(steps)
     by = np.lexsort([choices.subject[rows], chosen, menu])
     sample = Sample(
         domain=domain,
