@@ -155,3 +155,8 @@ def test_few_tokens_do_not_hide_the_closest_alpha():
     for seed in range(12):
         sample = ordered(budgets(400, lambda share, _: nearest(share, 0.25), False, seed))
         assert -0.3 < closest_alpha(sample, [], Job(threads=1)) < 0.8
+
+
+def test_whole_payouts_are_not_taken_for_a_grid_in_each_menu():
+    sample = ordered(budgets(200).round({"x2": 0}).eval("x1 = max1 * (1 - x2 / max2)"))
+    assert sample.unit.all() and not sample.tokens.any()

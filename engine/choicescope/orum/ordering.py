@@ -13,7 +13,7 @@ from choicescope.orum.domains import FAIR, TIE, BudgetDomain, Risk
 from choicescope.orum.grids import grid_note, menu_grids, off_grid
 from choicescope.orum.heaps import Scale, with_heaps
 from choicescope.orum.rounding import payout_units, position_units
-from choicescope.orum.sample import Menus, Sample
+from choicescope.orum.sample import COARSE_UNITS, Menus, Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +48,9 @@ def order_budgets(
     error = (units * domain.prices[menu]).max(axis=1) / 2
     found = not tokens and not steps.any()
     steps = menu_grids(menu, position, error) if found else np.where(steps > 0, steps, tokens)
+    unit = position_units(units[first], domain.prices)
+    if found and np.ptp(steps) and np.allclose(steps * unit, 1) and steps.max() > COARSE_UNITS:
+        steps = np.zeros_like(steps)  # they only restate the rounding of payouts
 
     # Mirrored menus are alike once their states are ordered. Names or choices break the tie.
     fingerprint = np.bincount(menu, np.round(position * 2**20) * (subject % 997 + 1))
@@ -65,7 +68,7 @@ def order_budgets(
         domain=domain.take(order),
         names=tuple(map(str, names)),
         tokens=steps[order],
-        unit=position_units(units[first], domain.prices)[order],
+        unit=unit[order],
         menu=menu[by],
         subject=subject[by],
         position=position[by],
