@@ -160,3 +160,9 @@ def test_few_tokens_do_not_hide_the_closest_alpha():
 def test_whole_payouts_are_not_taken_for_a_grid_in_each_menu():
     sample = ordered(budgets(200).round({"x2": 0}).eval("x1 = max1 * (1 - x2 / max2)"))
     assert sample.unit.all() and not sample.tokens.any()
+
+
+def test_beside_exact_menus_only_a_coarse_grid_counts():
+    for tokens, expected in ((5, [0, 0, 0, 5]), (200, [0, 0, 0, 0])):
+        frame = budgets(200, lambda x, menu, t=tokens: np.where(menu, x, nearest(x, 1 / t)), False)
+        assert sorted(ordered(frame).tokens) == expected

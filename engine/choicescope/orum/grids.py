@@ -11,7 +11,7 @@ import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints
 from choicescope.orum.rounding import FEWEST_CHOICES, NEAR, thinned
-from choicescope.orum.sample import Sample
+from choicescope.orum.sample import COARSE_UNITS, Sample
 from choicescope.wording import counted
 
 FINEST_GRID = 1000  # the most tokens that are recognised without being named
@@ -87,9 +87,9 @@ def _own_grids(rows: Sequence[Ints], position: Floats, error: Floats, shared: In
     if not own.any() or (shared.any() and unknown.any()):
         own = np.where(own > 0, own, shared)
     elif unknown.any():
-        # Beside exact menus, a grid needs many choices, and steps that rounding did not make.
+        # Beside exact menus, a grid needs many choices, and few steps that rounding did not make.
         coarse = np.array([error[at].max() for at in rows]) * own < TELLING
-        return np.asarray(own * (coarse & (choices >= FEWEST_CHOICES)))
+        return np.asarray(own * (coarse & (own <= COARSE_UNITS) & (choices >= FEWEST_CHOICES)))
     # A menu with only corners shows no grid. The coarsest claims least about its types.
     return np.where(choices > 0, own, own[own > 0].min(initial=own.max()))
 
