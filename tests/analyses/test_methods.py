@@ -26,6 +26,12 @@ def data(name):
         return draw_budgets(BudgetSimulationSettings(name, 12, panel=True), job)
     if name == "odds":
         return draw_budgets(BudgetSimulationSettings("risk", 2, panel=True), job)
+    if name == "heaped":
+        step = np.resize([1, 10], 200)
+        choice = (job.random().logistic(55, 15, 200) / step).round().clip(0, 100 / step) * step
+        return cs.read_data(
+            pd.DataFrame({"subject": range(200), "low": 0, "high": 100, "choice": choice})
+        )
     if name == "goods":
         return random_budgets(job.random(), 2, 20, goods=3)
     return name and draw_menus(MenuSimulationSettings(name, 60, trembles=0.15), job)
@@ -102,6 +108,7 @@ CASES = [
         {"draws": 0, "covariates": "treatment"},
         {"categories": "treatment=treated"},
     ),
+    ("orum", "heaped", {"draws": 0}, {"heaps": True}),
     (
         "simulate",
         None,

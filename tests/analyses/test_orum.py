@@ -308,7 +308,7 @@ def test_the_commands_simulate_and_analyse(tmp_path):
     ("name", "menus", "expected"),
     [
         ("zhou-hey-budgets", 81, "2 menus with 192 choices"),
-        ("halevy-persitz-zrill-budgets", 22, "Choices heap on multiples of 10 in x1"),
+        ("halevy-persitz-zrill-budgets", 22, "leaves out 1,376 of 4,060 choices"),
         ("andreoni-miller-dictator", 8, "The exact rule holds at every quantile"),
     ],
 )

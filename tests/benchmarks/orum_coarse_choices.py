@@ -91,13 +91,13 @@ for name, risk in (("Risk", True), ("Altruism", False)):
     }
 
 
-def rejects(design, choices, seed, true):
+def rejects(design, choices, seed, true, settings):
     random = np.random.default_rng(seed)
     noise = random.logistic(size=choices)
     if not true:
         noise = random.choice([-1.6, 1.6], choices) + noise / 4
     frame = design(random, noise).assign(subject=range(choices))
-    headline = analyse_orum(frame, OrumSettings(draws=39), Job(seed, 1)).findings[0].text
+    headline = analyse_orum(frame, settings, Job(seed, 1)).findings[0].text
     return any(x in headline for x in ("data reject the", "data reject all", "it is rejected"))
 
 
@@ -106,5 +106,9 @@ if __name__ == "__main__":
     print(f"| Choices | {' | '.join(map(str, CHOICES))} |\n{'| --- ' * (len(CHOICES) + 1)}|")
     for title, design in DESIGNS.items():
         if "".join(sys.argv[3:]) in title:
-            rates = (np.mean([rejects(design, n, seed, true) for seed in seeds]) for n in CHOICES)
+            settings = OrumSettings(draws=39, heaps="heap" in title)
+            rates = (
+                np.mean([rejects(design, n, seed, true, settings) for seed in seeds])
+                for n in CHOICES
+            )
             print(f"| {title} | {' | '.join(f'{rate:.2f}' for rate in rates)} |", flush=True)

@@ -39,8 +39,8 @@ def budgets(count, record=lambda share, menu: share, risk=True, seed=1):
     return frame.assign(prob1=0.5) if risk else frame
 
 
-def rejected(frame):
-    headline = analysed(frame, draws=39).findings[0].text
+def rejected(frame, heaps=False):
+    headline = analysed(frame, draws=39, heaps=heaps).findings[0].text
     return any(x in headline for x in ("data reject the", "data reject all", "it is rejected"))
 
 
@@ -61,7 +61,7 @@ def test_a_true_model_is_seldom_rejected_on_a_coarse_grid(step):
 def test_a_false_model_is_still_rejected_on_a_grid_and_under_heaps():
     camps = peaks(100) / 4 + np.tile([15, 65], 50)
     assert rejected(line(nearest(camps, 10)))
-    assert rejected(line(nearest(camps, np.repeat([1, 10], 50))))
+    assert rejected(line(nearest(camps, np.repeat([1, 10], 50))), heaps=True)
 
 
 @pytest.mark.parametrize("count", [10, 20, 49, 200])
@@ -77,7 +77,8 @@ def test_exact_choices_get_no_grid(count):
 def test_whole_numbers_get_no_heaps_however_narrow_their_peak(spread):
     for seed in range(8):
         choice = (50 + spread * (peaks(300, seed) - 55)).round()
-        assert on_line(line(choice)).tokens.tolist() == [100]
+        found = order_line(read_data(line(choice)))
+        assert found.sample.tokens.tolist() == [100] and not found.heaped
 
 
 def test_menus_may_have_grids_of_their_own():
@@ -111,25 +112,31 @@ def test_steps_need_not_start_at_the_ends():
 @pytest.mark.parametrize("habits", [(1e-9, 10), (1, 10), (1, 5, 10, 10)])
 def test_heaps_neither_reject_nor_shift_a_true_model(habits):
     frame = line(nearest(peaks(3000), np.resize(habits, 3000)))
-    result = analysed(frame, draws=39)
+    result = analysed(frame, draws=39, heaps=True)
     assert "Choices heap on multiples of 10," in said(result)
     assert "do not reject the parametric" in result.findings[0].text
     exact = estimates(analysed(line(peaks(3000))))
     assert estimates(result)["tau"] == pytest.approx(exact["tau"], abs=0.2)
-    assert estimates(analysed(frame.sample(frac=1, random_state=1))) == estimates(result)
+    assert estimates(analysed(frame.sample(frac=1, random_state=1), heaps=True)) == estimates(
+        result
+    )
 
 
-def test_heaps_of_tokens_are_found_unless_the_setting_names_the_tokens():
+def test_heaps_are_told_of_and_read_as_rounding_only_if_asked():
     steps = np.repeat([0.01, 0.1], 100)
     frame = budgets(200, lambda share, _: nearest(share, steps)).assign(tokens=100)
-    assert "heap on multiples of 10 tokens" in said(analysed(frame))
-    assert "heap" not in said(analysed(frame, tokens=100))
+    assert ordered(frame).tokens.tolist() == [100] * 4
+    plain, asked = analysed(frame), analysed(frame, heaps=True)
+    assert any(x.doubt and "heap on multiples of 10 tokens." in x.text for x in plain.findings)
+    assert "Menus have 100 steps" in plain.methods.text
+    assert "multiples of 10 tokens, so each is read as the nearest" in asked.methods.text
+    assert "Menus have 10 steps" in asked.methods.text
 
 
 @pytest.mark.parametrize("norm", [50, 40])
 def test_a_lone_heap_is_taken_as_meant(norm):
     frame = line(np.r_[[norm] * 60, peaks(140).round()])
-    assert on_line(frame).tokens.tolist() == [100]
+    assert not order_line(read_data(frame)).heaped
 
 
 def test_three_points_of_one_menu_are_no_test_of_two_parameters():
@@ -140,7 +147,7 @@ def test_three_points_of_one_menu_are_no_test_of_two_parameters():
 def test_heaps_leave_the_papers_estimates_alone():
     steps = np.resize([0.01, 0.1, 0.1, 0.05, 0.1], 400)
     frame = budgets(400, lambda share, _: nearest(share, steps))
-    heaped, named = analysed(frame), analysed(frame, tokens=100)
+    heaped, named = analysed(frame, heaps=True), analysed(frame, tokens=100)
     assert "heap" in said(heaped)
     for method in ("paper_ml", "cla"):
         assert estimates(heaped, method) == pytest.approx(estimates(named, method))

@@ -70,6 +70,10 @@ def off_grid(sample: Sample[Any]) -> int:
     return int((_apart(sample.position * sample.tokens[sample.menu]) > 0.25).sum())
 
 
+def few_strays(strays: int, interior: int) -> bool:
+    return strays <= 2 + STRAYS * interior
+
+
 def _inside(position: Floats) -> Bools:
     return (position > CORNER) & (position < 1 - CORNER)
 
@@ -128,7 +132,7 @@ def _strays(grid: int, rising: Floats, errors: Floats, corners: bool) -> int | N
     on = apart <= 1
     telling = on & (points > 0) & (points < grid) & (room < TELLING)
     strays = int((~on).sum())
-    if strays > 2 + STRAYS * len(rising) or strays >= (shown := int(telling.sum())):
+    if not few_strays(strays, len(rising)) or strays >= (shown := int(telling.sum())):
         return None
     # A few simple fractions always share some fine grid.
     if grid > (2 * shown if strays and shown < FEWEST_CHOICES else (shown + 1) ** 3):

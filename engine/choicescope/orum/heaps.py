@@ -1,16 +1,17 @@
 """Heaping: some choosers keep to round numbers, and others use every step.
 
-Nobody's habit is known, so every choice is read as the nearest round number. That is what the
-first kind chose, and what the second would have chosen.
+Nobody's habit is known, so the remedy is to read every choice as the nearest round number. That is
+what the first kind chose, and what the second would have chosen. It loses power, so users opt in.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Generic
 
 import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints
-from choicescope.orum.grids import FINEST_GRID
+from choicescope.orum.grids import FINEST_GRID, few_strays
 from choicescope.orum.sample import Menus, Sample
 
 ROUND = np.array([1, 2, 2.5, 5])  # times a power of ten
@@ -33,13 +34,15 @@ class Scale:
     unit: Floats | float = 0.0  # to which they were recorded
 
 
-def with_heaps(
-    sample: Sample[Menus], scales: Sequence[Scale], meant: Bools
-) -> tuple[Sample[Menus], tuple[str, ...]] | None:
-    """The sample on its grid of round numbers, and a note of it, if there are heaps.
+@dataclass(frozen=True, eq=False)
+class Heaps(Generic[Menus]):
+    sample: Sample[Menus]  # on the grid of round numbers
+    step: str  # in words
+    universal: bool  # all but strays keep to them, so they are the grid and no mere habit
 
-    `meant` marks choices that are common for a reason of their own, such as equal payouts.
-    """
+
+def find_heaps(sample: Sample[Menus], scales: Sequence[Scale], meant: Bools) -> Heaps[Menus] | None:
+    """`meant` marks choices that are common for a reason of their own, such as equal payouts."""
     tokens, menu, position = sample.tokens, sample.menu, sample.position
     found = []
     for scale in scales:
@@ -59,12 +62,12 @@ def with_heaps(
     finer = (tokens > 0) & (tokens * step <= np.abs(scale.length) * (1 + EXACT))
     ends = np.where(finer | (last <= first), [[0], [1]], ends).T
     tokens = np.where(finer, tokens, np.maximum(last - first, 1).astype(np.int64))
-    note = (
-        f"Choices heap on multiples of {scale.name.format(f'{step:g}')}, so each is read as the "
-        "nearest multiple."
-    )
     halfway = _whole(scale.amounts / step - 0.5) & ~finer[menu]
-    return _parted(replace(sample, tokens=tokens, ends=ends), halfway, meant), (note,)
+    rounded = _parted(replace(sample, tokens=tokens, ends=ends), halfway, meant)
+    on_step = _whole(scale.amounts / step)[(position > 0) & (position < 1) & ~meant]
+    return Heaps(
+        rounded, scale.name.format(f"{step:g}"), few_strays(int((~on_step).sum()), len(on_step))
+    )
 
 
 def _coarsest(

@@ -14,7 +14,7 @@ from choicescope.jobs import Job
 from choicescope.orum.applications import APPLICATIONS
 from choicescope.orum.domains import Discrete, Gambles, Interval
 from choicescope.orum.grids import FINEST_GRID, grid_note, menu_grids, off_grid
-from choicescope.orum.heaps import Scale, with_heaps
+from choicescope.orum.heaps import Scale, find_heaps
 from choicescope.orum.ordering import Ordered
 from choicescope.orum.rounding import recorded_unit
 from choicescope.orum.sample import Sample
@@ -72,7 +72,7 @@ def discrete_sample(
 def order_line(
     choices: LineChoices, tokens: int = 0, domain_name: str = Interval.name
 ) -> Ordered[Interval]:
-    """Without `tokens`, any grid or heaps are found from the choices."""
+    """Without `tokens`, any grid is found from the choices."""
     rows, first, menu, names = _menus(choices, by_offer=True)
     kind = APPLICATIONS[domain_name].domain
     assert issubclass(kind, Interval)
@@ -94,16 +94,16 @@ def order_line(
         position=position[by],
         chosen=chosen[by, None],
     )
+    scales = [Scale("{}", chosen[by], domain.low, lengths, recorded_unit(chosen))]
+    heaped = find_heaps(sample, scales, np.zeros(len(sample), bool))
     if tokens:
-        return Ordered(sample, off_grid=off_grid(sample))
+        return Ordered(sample, off_grid=off_grid(sample), heaped=heaped)
     notes = grid_note(sample, error[by])
     if by_step and (steps == by_step[0]).all():
         notes = (
             f"All choices are multiples of {step:g}, so each stands for the peaks nearest to it.",
         )
-    scales = [Scale("{}", chosen[by], domain.low, lengths, recorded_unit(chosen))]
-    sample, notes = with_heaps(sample, scales, np.zeros(len(sample), bool)) or (sample, notes)
-    return Ordered(sample, notes=notes)
+    return Ordered(sample, notes=notes, heaped=heaped).rounded(always=False)
 
 
 def _step(chosen: Floats, domain: Interval) -> float:

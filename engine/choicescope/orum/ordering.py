@@ -1,6 +1,6 @@
 """Steps 1 and 2 for budgets: order the states, the menus, and the choices in each menu."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic
 
 import numpy as np
@@ -11,7 +11,7 @@ from choicescope.errors import DataError
 from choicescope.orum.applications import APPLICATIONS
 from choicescope.orum.domains import FAIR, TIE, BudgetDomain, Risk
 from choicescope.orum.grids import grid_note, menu_grids, off_grid
-from choicescope.orum.heaps import Scale, with_heaps
+from choicescope.orum.heaps import Heaps, Scale, find_heaps
 from choicescope.orum.rounding import payout_units, position_units
 from choicescope.orum.sample import COARSE_UNITS, Menus, Sample
 
@@ -23,6 +23,15 @@ class Ordered(Generic[Menus]):
     off_grid: int = 0  # choices that are not a whole number of their menu's tokens
     notes: tuple[str, ...] = ()  # how the data were read
     doubts: tuple[str, ...] = ()
+    heaped: Heaps[Menus] | None = None  # found, and not yet allowed for
+
+    def rounded(self, always: bool) -> "Ordered[Menus]":
+        """With any heaps read as rounding: `always`, or else if they are universal."""
+        if not self.heaped or not (always or self.heaped.universal):
+            return self
+        sample, step = self.heaped.sample, self.heaped.step
+        note = f"Choices heap on multiples of {step}, so each is read as the nearest multiple."
+        return replace(self, sample=sample, notes=(note,), heaped=None)
 
 
 def order_budgets(
@@ -76,11 +85,10 @@ def order_budgets(
     )
     notes = grid_note(sample, error[by]) if found else ()
     strays = 0 if found else off_grid(sample)
-    if not tokens:
-        equal = np.abs(sample.chosen[:, 0] - sample.chosen[:, 1]) <= TIE * sample.chosen[:, 0]
-        scales = _scales(sample, units[first][order], swapped[order])
-        sample, notes = with_heaps(sample, scales, equal) or (sample, notes)
-    return Ordered(sample, swapped=swapped[order], off_grid=strays, notes=notes)
+    equal = np.abs(sample.chosen[:, 0] - sample.chosen[:, 1]) <= TIE * sample.chosen[:, 0]
+    heaped = find_heaps(sample, _scales(sample, units[first][order], swapped[order]), equal)
+    ordered = Ordered(sample, swapped=swapped[order], off_grid=strays, notes=notes, heaped=heaped)
+    return ordered if tokens else ordered.rounded(always=False)
 
 
 def _scales(sample: Sample[BudgetDomain], units: Floats, swapped: Bools) -> list[Scale]:

@@ -43,6 +43,8 @@ def analyse_orum(choices: DataSet, settings: OrumSettings, job: Job) -> Result:
     """
     covariates = choose_covariates(choices, settings)
     ordered = _order(choices, settings, job)
+    if settings.heaps:
+        ordered = ordered.rounded(always=True)
     domain = ordered.sample.domain
     plan = Plan(
         settings.trembles, settings.draws, SHAPES[settings.distribution], settings.components

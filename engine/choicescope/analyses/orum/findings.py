@@ -243,6 +243,11 @@ def doubts(study: Study, ordered: Ordered[Any], settings: OrumSettings) -> list[
             f"Not a whole number of tokens, and taken as the nearest: "
             f"{counted(ordered.off_grid, 'choice')}. Check the number of tokens."
         )
+    if ordered.heaped:
+        texts.append(
+            f"Choices heap on multiples of {ordered.heaped.step}. No model here has heaps, so they "
+            "alone can reject one. To check, run again with Read heaps as rounding (heaps)."
+        )
     if common and len(common) < len(sample):
         texts.append(
             f"Used only in the fits, as too few subjects faced their {sample.domain.noun}: "

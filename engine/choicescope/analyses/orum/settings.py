@@ -68,7 +68,7 @@ class OrumSettings(Settings):
         0,
         "Tokens",
         "The steps in each budget or interval, where the data have no column tokens. At 0, "
-        "any grid, or heaping on round numbers, is found from the choices.",
+        "any grid is found from the choices.",
         within=(0, 1_000_000),
         kinds=("budgets", "line"),
         rare=True,
@@ -80,5 +80,12 @@ class OrumSettings(Settings):
         "concave utility.",
         options={"concave": "Concave", "strict": "Strictly concave", "smooth": "Concave, no kinks"},
         kinds=("budgets",),
+        rare=True,
+    )
+    heaps: bool = setting(
+        False,
+        "Read heaps as rounding",
+        "If choices heap on round numbers, read each as the nearest one. Tests lose power.",
+        kinds=("budgets", "line"),
         rare=True,
     )
