@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import minimize
 from scipy.spatial import KDTree
@@ -128,6 +129,20 @@ def test_posteriors_of_few_subjects_allow_for_doubt_about_the_population():
             values[name] <= own.high.reshape(-1, 1)
         )
         assert (mixed * inside).sum(axis=1) == pytest.approx(0.95, abs=0.02), name
+
+
+def zhou_hey(shared_data, places):
+    frame = pd.read_csv(shared_data / "tidy" / "zhou-hey-lotteries.csv")
+    return frame[frame["subject"].isin(frame["subject"].unique()[places])].reset_index(drop=True)
+
+
+def test_the_t_is_taken_for_a_subject_beyond_the_normals_points(shared_data):
+    frame = zhou_hey(shared_data, slice(25)).sample(frac=0.3, random_state=1)
+    frame = frame[np.random.default_rng(5).random(len(frame)) >= 0.1]
+    given = named_model("eut"), group_subjects(cs.read_lotteries(frame)), 0, cs.Job(2, threads=1)
+    normal, found = (hierarchical.fit_population(*given, shape) for shape in (NORMAL, None))
+    assert found.shape is STUDENT
+    assert found.loglik > normal.loglik + 4
 
 
 def test_sharp_posteriors_are_found():

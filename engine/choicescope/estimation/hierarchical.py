@@ -76,11 +76,12 @@ def fit_population(
     normal, clouds = _refine(model, shape or NORMAL, description, batches, chooser, job)
     if shape:
         return normal
-    # The normal's points can tell whether the t is worth a fit of its own.
+    # The normal's points can tell whether the t is worth a fit of its own. They understate its gain
+    # if a subject's posterior then lies beyond them, so half of the evidence is enough.
     trial = [replace(cloud, shape=STUDENT) for cloud in clouds]
     [top] = job.map(partial(_climb, traits, trial, 1.0, job), [normal.description], STAGE)
     del trial, clouds
-    if top.loglik < normal.loglik + EVIDENCE:
+    if top.loglik < normal.loglik + EVIDENCE / 2:
         return normal
     student, _ = _refine(model, STUDENT, top.description, normal.batches, chooser, job)
     return student if student.loglik > normal.loglik + EVIDENCE else normal
