@@ -136,6 +136,15 @@ def zhou_hey(shared_data, places):
     return frame[frame["subject"].isin(frame["subject"].unique()[places])].reset_index(drop=True)
 
 
+def test_five_sharp_subjects_rule_out_a_thin_population(shared_data):
+    """Expected values are from quadrature over subjects, inside Metropolis over populations."""
+    groups = group_subjects(cs.read_lotteries(zhou_hey(shared_data, slice(37, 42))))
+    found = posterior.fit_hierarchy(named_model("eut"), groups, CostRule(0.95), cs.Job(threads=1))
+    noise = found.posteriors["traits"]
+    assert noise.mean[1] == pytest.approx([-2.410, -1.794, -2.771, -1.943, -1.898], abs=0.025)
+    assert noise.sd[1] == pytest.approx([0.291, 0.273, 0.286, 0.231, 0.240], rel=0.08)
+
+
 def test_the_t_is_taken_for_a_subject_beyond_the_normals_points(shared_data):
     frame = zhou_hey(shared_data, slice(25)).sample(frac=0.3, random_state=1)
     frame = frame[np.random.default_rng(5).random(len(frame)) >= 0.1]

@@ -14,7 +14,9 @@ from choicescope.jobs import Job
 
 DEGREES = 12  # of freedom: where an SD is small, its correlations can be almost anything
 PROBE = 2.0  # standard errors from the peak, at which each side's width is measured
-THINNEST = 0.3  # the least variance that the points resolve, as a share of that at the peak
+# The least variance that the points resolve, as a share of that at the peak: usually, and for a
+# few subjects with one or two traits, where a far smaller one is plausible though choices feel it.
+THINNEST, FEW_THINNEST, FEW = 0.3, 0.1, 20
 VAGUE = 0.15  # a standard error that calls for many draws
 STAGE = "Allowing for doubt about the population"
 
@@ -29,8 +31,11 @@ def plausible(
     """
     from scipy.special import chdtri, ndtr, ndtri
 
+    subjects = sum(cloud.batch.copies.sum() for cloud in clouds)
+    thinnest = FEW_THINNEST if subjects < FEW and len(traits) <= 2 else THINNEST
+
     def heights(descriptions: Floats) -> Floats:
-        logliks = _logliks(clouds, *normal_of(descriptions), normal_of(peak)[1], job)
+        logliks = _logliks(clouds, *normal_of(descriptions), normal_of(peak)[1], thinnest, job)
         return logliks + log_prior(descriptions, traits)
 
     # The SDs come first, so that each has an axis to itself.
@@ -38,7 +43,6 @@ def plausible(
     axes = np.roll(np.linalg.cholesky(np.roll(covariance, -shift, (0, 1))), shift, 0).T
     found = heights(peak + PROBE * np.vstack([np.zeros(size), -axes, axes]))
     drops = np.maximum(found[0] - found[1:], 1e-9).reshape(2, size)
-    subjects = sum(cloud.batch.copies.sum() for cloud in clouds)
     # With few subjects the posterior has longer tails than its peak suggests.
     widening = np.sqrt(1 + 50 / (subjects * size))
     below, above = widening * np.clip(PROBE / np.sqrt(2 * drops), 0.5, 2)
@@ -62,7 +66,7 @@ def plausible(
 
 
 def _logliks(
-    clouds: list[Cloud], means: Floats, factors: Floats, usual: Floats, job: Job
+    clouds: list[Cloud], means: Floats, factors: Floats, usual: Floats, thinnest: float, job: Job
 ) -> Floats:
     """A population far thinner than the `usual` factor's would slip between the points.
 
@@ -71,7 +75,7 @@ def _logliks(
     """
     relative = np.linalg.solve(usual, factors)
     variances, directions = np.linalg.eigh(relative @ relative.mT)
-    lacking = np.maximum(THINNEST - variances, 0)
+    lacking = np.maximum(thinnest - variances, 0)
     thin = lacking.any(axis=1)
     variances = np.vstack([variances + lacking, (variances + 2 * lacking)[thin]])
     directions = np.vstack([directions, directions[thin]])
