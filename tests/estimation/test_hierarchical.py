@@ -13,9 +13,9 @@ from scipy.stats import multivariate_t, qmc, t
 import choicescope as cs
 from choicescope.analyses.simulate import draw_sample
 from choicescope.data.pairs import group_subjects
-from choicescope.errors import DataError
+from choicescope.errors import Cancelled, DataError
 from choicescope.estimation import hierarchical
-from choicescope.estimation.cloud import effective
+from choicescope.estimation.cloud import effective, scatter
 from choicescope.estimation.lattice import even_normals
 from choicescope.estimation.population import (
     log_prior,
@@ -152,6 +152,15 @@ def test_the_t_is_taken_for_a_subject_beyond_the_normals_points(shared_data):
     normal, found = (hierarchical.fit_population(*given, shape) for shape in (NORMAL, None))
     assert found.shape is STUDENT
     assert found.loglik > normal.loglik + 4
+
+
+def test_weighing_populations_can_be_cancelled():
+    """With six traits, one cloud's share of that takes many seconds."""
+    found, job = fitted(12)[2].population, cs.Job()
+    cloud = scatter(named_model("eut"), found.batches[0], NORMAL, found.description, 512, job, 0)
+    job.cancel()
+    with pytest.raises(Cancelled):
+        cloud.logliks(coefficients(*normal_of(found.draws)))
 
 
 def test_sharp_posteriors_are_found():

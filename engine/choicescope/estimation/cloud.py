@@ -5,6 +5,7 @@ or far-out posterior also gets a small lattice of its own, placed by a guess at 
 """
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -68,6 +69,7 @@ class Cloud:
     crowding: Floats  # [point]: the density of points, over that of one from the wide lattice
     weights: Floats  # [chooser and one more, point], at most 1
     log_scales: Floats  # what each row of weights was divided by
+    job: Job
 
     @property
     def signed_copies(self) -> Floats:
@@ -80,9 +82,11 @@ class Cloud:
         logs -= self.reference[part]
         return np.asarray(np.exp(np.clip(logs, -300, 300, out=logs), out=logs))
 
-    def _parts(self, rows: int) -> list[slice]:
+    def _parts(self, rows: int) -> Iterator[slice]:
         size = max(256, CELLS // max(rows, len(self.weights)))
-        return [slice(at, at + size) for at in range(0, len(self.reference), size)]
+        for at in range(0, len(self.reference), size):
+            self.job.check()
+            yield slice(at, at + size)
 
     def _totals(self, populations: Floats) -> Floats:
         """[chooser and one more, population]"""
@@ -102,7 +106,7 @@ class Cloud:
         closeness = population @ terms
         tilt = np.exp(np.clip(self.shape.log_density(closeness, size) - self.reference, -300, 300))
         slope, bend = self.shape.slopes(closeness, size)
-        tilted, parts = np.vstack([tilt, terms * (tilt * slope)]), self._parts(1)
+        tilted, parts = np.vstack([tilt, terms * (tilt * slope)]), list(self._parts(1))
         sums = np.sum([self.weights[:, at].astype(float) @ tilted[:, at].T for at in parts], axis=0)
         totals, means = sums[:, 0], sums[:, 1:] / sums[:, :1]
         pooled = np.hstack([(copies / totals) @ self.weights[:, at].astype(float) for at in parts])
@@ -186,7 +190,7 @@ def scatter(
     felt = logs > -80  # any floor would come to count, under a much wider population
     weights = np.exp(np.maximum(logs, -80, out=logs), out=logs)
     weights *= felt
-    return Cloud(batch, traits, shape, reference, crowding, weights, log_scales.astype(float))
+    return Cloud(batch, traits, shape, reference, crowding, weights, log_scales.astype(float), job)
 
 
 def blocks(battery: Battery, count: int) -> list[slice]:
