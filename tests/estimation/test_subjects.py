@@ -4,6 +4,7 @@ import pytest
 from scipy.optimize import brentq
 
 import choicescope as cs
+from choicescope_resources import resource
 from lottery_samples import analyse, frame_of, simulated
 from plain import PlainSubject
 
@@ -204,3 +205,12 @@ def test_one_zero_prize_does_not_cap_gamma_at_1():
     frame = simulated(subjects=5, pairs=600, gamma=2, gamma_sd=0).table("choices")
     assert (frame["Ra1"] == 0).any()
     assert analyse(frame).table("subjects")["gamma"].to_numpy() == pytest.approx(2, abs=0.35)
+
+
+def test_no_estimate_on_an_all_but_flat_ridge_is_ok(shared_data):
+    source = shared_data / "raw" / "andersen-2008-denmark" / "tmp.dta"
+    data = cs.import_data(source, resource("recipes", "andersen.recipe.json"))
+    subjects = cs.analyse_welfare(data, cs.WelfareSettings("rdu", bootstrap=0)).table("subjects")
+    ok = subjects[subjects["status"] == "ok"]
+    assert len(ok) > 80
+    assert (ok["prelec_b_se"] / ok["prelec_b"]).max() < 100

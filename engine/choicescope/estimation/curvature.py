@@ -7,6 +7,8 @@ import numpy as np
 from choicescope.arrays import Bools, Floats
 from choicescope.estimation.likelihood import LOG_PRECISION, Frame, Likelihood
 
+FLAT = 1e-4  # a curvature at which a long step has a standard error of 100 steps
+
 
 @dataclass(frozen=True, eq=False)
 class Curvature:
@@ -53,7 +55,7 @@ def examine(likelihood: Likelihood, point: Floats) -> Curvature:
     both_free = free[:, :, None] & free[:, None, :]
     hessian = np.where(both_free, (hessian + hessian.mT) / 2, np.eye(size))
     strengths, directions = np.linalg.eigh(hessian)
-    flat = strengths[:, 0] < 1e-6
+    flat = strengths[:, 0] < FLAT
     covariance = (directions / np.maximum(strengths, 1e-6)[:, None]) @ directions.mT * both_free
     stationary = np.einsum("if,fij,jf->f", gradient, covariance, gradient) < 1e-6
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints
 from choicescope.estimation.cells import Cells, renumbered
+from choicescope.estimation.curvature import FLAT
 from choicescope.estimation.equations import Equation, Surface, natural_scales
 from choicescope.estimation.hills import Hills, values_at
 from choicescope.estimation.maximiser import Maxima, maximise
@@ -21,7 +22,6 @@ SCATTERED, ROUGH_CHOICES, SCATTERED_CELLS = (6, 64), 15_000, 300_000
 MOST_REFITS, REFIT_SHARE = 6, 0.15
 FAR = np.array(np.inf)
 NEAR = 1e-6  # to a bound or a kink
-FLAT = 1e-4  # a curvature at which a long step has a standard error of 100 steps
 
 
 @dataclass(frozen=True, eq=False)
