@@ -101,6 +101,9 @@ def write_files(item: AnalysisItem, folder: Path, **how: Any) -> list[str]:
 def print_result(result: "Result", files: list[str]) -> None:
     print(f"{result.title}: {result.data_name}" if result.data_name else result.title, end="\n\n")
     lines = [f"Take care: {item.text}" if item.doubt else item.text for item in result.findings]
+    # The window has the data's other notes on a page of their own.
+    told = {item.text for item in result.findings}
+    lines += [note for note in result.sample[1:] if note not in told]
     for line in lines:
         print(textwrap.fill(line, 100, subsequent_indent="  ") if sys.stdout.isatty() else line)
     print("", *files, sep="\n")
