@@ -12,6 +12,7 @@ import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints
 from choicescope.orum.grids import FINEST_GRID, few_strays
+from choicescope.orum.rounding import FEWEST_CHOICES
 from choicescope.orum.sample import Menus, Sample
 
 ROUND = np.array([1, 2, 2.5, 5])  # times a power of ten
@@ -43,6 +44,8 @@ class Heaps(Generic[Menus]):
 
 def find_heaps(sample: Sample[Menus], scales: Sequence[Scale], meant: Bools) -> Heaps[Menus] | None:
     """`meant` marks choices that are common for a reason of their own, such as equal payouts."""
+    if len(sample) < FEWEST_CHOICES:
+        return None
     tokens, menu, position = sample.tokens, sample.menu, sample.position
     found = []
     for scale in scales:
