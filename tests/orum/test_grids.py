@@ -8,7 +8,7 @@ from choicescope import Job, read_data
 from choicescope.orum.domains import Altruism, Risk
 from choicescope.orum.equality import closest_alpha
 from choicescope.orum.menu_ordering import order_line
-from orum.samples import analysed, estimates, ordered, said
+from orum.samples import analysed, estimates, ordered, said, simulated
 
 MAXIMA = np.array([[60, 23.0], [47, 31], [83, 19], [38, 14]])
 
@@ -173,3 +173,37 @@ def test_beside_exact_menus_only_a_coarse_grid_counts():
     for tokens, expected in ((5, [0, 0, 0, 5]), (200, [0, 0, 0, 0])):
         frame = budgets(200, lambda x, menu, t=tokens: np.where(menu, x, nearest(x, 1 / t)), False)
         assert sorted(ordered(frame).tokens) == expected
+
+
+@pytest.mark.parametrize("subjects", [20, 80])
+def test_a_menu_whose_types_crowd_on_one_step_keeps_the_common_grid(subjects):
+    for seed in range(4):
+        frame = simulated(seed, domain="risk", tokens=20, subjects=subjects)
+        assert set(ordered(frame.drop(columns="tokens", errors="ignore")).tokens) == {20}
+
+
+def round_budgets(count, step):
+    most = np.random.default_rng(1).integers([6, 3], [20, 6], (count, 2)) * 10.0
+    share = Risk(1 / most, np.full((count, 2), 0.5)).positions(np.arange(count), peaks(count) / 55)
+    frame = pd.DataFrame(most, columns=["max1", "max2"]).assign(subject=range(count), prob1=0.5)
+    return frame.assign(x2=nearest(share * most[:, 1], step)).eval("x1 = max1 * (1 - x2 / max2)")
+
+
+@pytest.mark.parametrize("step", [1, 5])
+@pytest.mark.parametrize("count", [30, 100])
+def test_few_round_payouts_in_each_menu_keep_their_common_step(count, step):
+    frame = round_budgets(count, step)
+    mirrored = frame.rename(columns={"x1": "x2", "x2": "x1", "max1": "max2", "max2": "max1"})
+    for sample in (ordered(frame), ordered(mirrored.sample(frac=1, random_state=1))):
+        assert sample.grid[1] / sample.domain.prices[:, 1] == pytest.approx(step)
+
+
+def test_the_unit_of_either_payout_is_no_grid():
+    frame = round_budgets(300, 0.1).round({"x1": 1})
+    sample = ordered(frame.assign(max1=frame["max1"] + np.arange(300) % 11 * 1e-1))
+    assert sample.unit.all() and not sample.tokens.any()
+
+
+def test_a_handful_of_round_choices_are_no_heaps():
+    found = order_line(read_data(line(np.array([20, 30, 40, 50, 70, 80.0]))))
+    assert not found.sample.tokens.any() and not found.heaped and not found.notes

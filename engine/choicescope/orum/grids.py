@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from choicescope.arrays import Bools, Floats, Ints
-from choicescope.orum.rounding import FEWEST_CHOICES, NEAR, thinned
+from choicescope.orum.rounding import FEWEST_CHOICES, NEAR, recorded_unit, thinned
 from choicescope.orum.sample import COARSE_UNITS, Sample
 from choicescope.wording import counted
 
@@ -39,16 +39,28 @@ def menu_grids(menu: Ints, position: Floats, error: Floats, others: Sequence[Int
         # Choices that crowd together miss most steps of any grid, so only their span counts.
         spans = np.array([np.ptp(np.quantile(position[at], [0.1, 0.9])) for at in rows])
 
-    def cost(tokens: Ints, free: Ints) -> float:
+    def cost(tokens: Ints, free: Ints, rows: Bools = inside) -> float:
         """`free` holds the numbers that had to be chosen, which cost less if menus share them."""
         strays = _apart(position * tokens[menu]) > NEAR + tokens[menu] * error
         kinds, times = np.unique(free, return_counts=True)
         naming = 2 * np.log(np.maximum(kinds, 1)).sum() - times @ np.log(times / len(free))
-        steps = np.log1p(spans * np.where(tokens > 0, tokens, 1 / CORNER))[menu[inside & ~strays]]
+        steps = np.log1p(spans * np.where(tokens > 0, tokens, 1 / CORNER))[menu[rows & ~strays]]
         return float(naming + steps.sum() + strays.sum() * np.log(FINEST_GRID * len(position)))
 
-    found = [*((x, x.max(keepdims=True)) for x in others), (shared, shared), (own, own)]
-    return min(found, key=lambda candidate: round(cost(*candidate), 6))[0]
+    found = [*((x, x.max(keepdims=True)) for x in others), (shared, shared)]
+    best, free = min(found, key=lambda candidate: round(cost(*candidate), 6))
+    # Types may crowd on one step of a common grid, and that step is on coarser grids too.
+    telling = inside & ~_commonest(menu, position, inside) if best.any() else inside
+    briefer = (cost(own, own, rows) < cost(best, free, rows) - 1e-6 for rows in (inside, telling))
+    return own if all(briefer) else best
+
+
+def common_step(values: Floats, longest: float) -> float:
+    """The largest of which all are multiples, or 0 if it is very fine for the longest menu."""
+    if not (unit := recorded_unit(values)) or np.abs(values).max() / unit > 1e15:
+        return 0.0
+    step = unit * float(np.gcd.reduce(np.rint(values / unit).astype(np.int64)))
+    return step if longest <= FINEST_GRID * step * (1 + 1e-9) else 0.0
 
 
 def grid_note(sample: Sample[Any], error: Floats) -> tuple[str, ...]:
@@ -76,6 +88,14 @@ def few_strays(strays: int, interior: int) -> bool:
 
 def _inside(position: Floats) -> Bools:
     return (position > CORNER) & (position < 1 - CORNER)
+
+
+def _commonest(menu: Ints, position: Floats, inside: Bools) -> Bools:
+    """The rows of each menu's commonest interior choice."""
+    values, which = np.unique(2 * menu + position.round(7), return_inverse=True)
+    owner = values // 2
+    order = np.lexsort([np.bincount(which, inside), owner])
+    return np.isin(which, order[np.diff(owner[order], append=-1) != 0])
 
 
 def _apart(counts: Floats) -> Floats:

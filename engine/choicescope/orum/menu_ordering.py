@@ -13,7 +13,7 @@ from choicescope.errors import DataError
 from choicescope.jobs import Job
 from choicescope.orum.applications import APPLICATIONS
 from choicescope.orum.domains import Discrete, Gambles, Interval
-from choicescope.orum.grids import FINEST_GRID, grid_note, menu_grids, off_grid
+from choicescope.orum.grids import common_step, grid_note, menu_grids, off_grid
 from choicescope.orum.heaps import Scale, find_heaps
 from choicescope.orum.ordering import Ordered
 from choicescope.orum.rounding import recorded_unit
@@ -78,7 +78,8 @@ def order_line(
     assert issubclass(kind, Interval)
     domain, chosen = kind(choices.low[first], choices.high[first]), choices.choice[rows]
     lengths, position = domain.high - domain.low, domain.positions(menu, chosen)
-    error, step = recorded_unit(chosen) / 2 / lengths[menu], _step(chosen, domain)
+    error = recorded_unit(chosen) / 2 / lengths[menu]
+    step = common_step(np.r_[chosen, domain.low, domain.high], lengths.max())
     by_step = [np.rint(lengths / step).astype(np.int64)] if step else []
     steps = np.full(len(first), tokens) if tokens else menu_grids(menu, position, error, by_step)
     if not tokens and len(chosen) < FEW_CHOICES and (lengths < steps * chosen.std() / 10).all():
@@ -104,17 +105,6 @@ def order_line(
             f"All choices are multiples of {step:g}, so each stands for the peaks nearest to it.",
         )
     return Ordered(sample, notes=notes, heaped=heaped).rounded(always=False)
-
-
-def _step(chosen: Floats, domain: Interval) -> float:
-    """The largest of which all choices and ends are multiples, unless it is very fine."""
-    values = np.r_[chosen, domain.low, domain.high]
-    if not (unit := recorded_unit(values)):
-        return 0.0
-    if np.abs(values).max() / unit > 1e15:
-        return 0.0
-    step = unit * float(np.gcd.reduce(np.rint(values / unit).astype(np.int64)))
-    return step if (domain.high - domain.low).max() <= FINEST_GRID * step * (1 + 1e-9) else 0.0
 
 
 def _menus(choices: MenuChoices, by_offer: bool) -> tuple[Ints, Ints, Ints, list[str]]:

@@ -10,7 +10,7 @@ from choicescope.data.budgets import BudgetChoices, significant
 from choicescope.errors import DataError
 from choicescope.orum.applications import APPLICATIONS
 from choicescope.orum.domains import FAIR, TIE, BudgetDomain, Risk
-from choicescope.orum.grids import grid_note, menu_grids, off_grid
+from choicescope.orum.grids import common_step, grid_note, menu_grids, off_grid
 from choicescope.orum.heaps import Heaps, Scale, find_heaps
 from choicescope.orum.rounding import payout_units, position_units
 from choicescope.orum.sample import COARSE_UNITS, Menus, Sample
@@ -56,9 +56,13 @@ def order_budgets(
     units = payout_units(chosen, swapped[menu])
     error = (units * domain.prices[menu]).max(axis=1) / 2
     found = not tokens and not steps.any()
-    steps = menu_grids(menu, position, error) if found else np.where(steps > 0, steps, tokens)
+    if found:
+        steps = menu_grids(menu, position, error, _payout_grids(choices, rows, first))
+    else:
+        steps = np.where(steps > 0, steps, tokens)
     unit = position_units(units[first], domain.prices)
-    if found and np.ptp(steps) and np.allclose(steps * unit, 1) and steps.max() > COARSE_UNITS:
+    by_unit = np.isclose(steps[:, None] * units[first] * domain.prices, 1).any(axis=1).all()
+    if found and by_unit and np.ptp(steps) and steps.max() > COARSE_UNITS:
         steps = np.zeros_like(steps)  # they only restate the rounding of payouts
 
     # Mirrored menus are alike once their states are ordered. Names or choices break the tie.
@@ -89,6 +93,21 @@ def order_budgets(
     heaped = find_heaps(sample, _scales(sample, units[first][order], swapped[order]), equal)
     ordered = Ordered(sample, swapped=swapped[order], off_grid=strays, notes=notes, heaped=heaped)
     return ordered if tokens else ordered.rounded(always=False)
+
+
+def _payout_grids(choices: BudgetChoices, rows: Ints, first: Ints) -> list[Ints]:
+    """Each menu's steps, if one payout moves by the same amount in all of them."""
+    payouts = choices.bundles[rows]
+    if not (payouts > 0).all(axis=1).any():
+        return []
+    most = choices.income[rows[first], None] / choices.prices[rows[first]]
+    grids = [
+        np.rint(ends / step).astype(np.int64)
+        for amounts, ends in zip(payouts.T, most.T, strict=True)
+        if (step := common_step(np.r_[amounts, ends], ends.max()))
+    ]
+    # One number for all menus has to pass the test of chance, like any other.
+    return sorted(filter(np.ptp, grids), key=np.sum)
 
 
 def _scales(sample: Sample[BudgetDomain], units: Floats, swapped: Bools) -> list[Scale]:
