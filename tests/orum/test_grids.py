@@ -199,8 +199,11 @@ def test_few_round_payouts_in_each_menu_keep_their_common_step(count, step):
 
 
 def test_the_unit_of_either_payout_is_no_grid():
-    frame = round_budgets(300, 0.1).round({"x1": 1})
-    sample = ordered(frame.assign(max1=frame["max1"] + np.arange(300) % 11 * 1e-1))
+    random = np.random.default_rng(1)
+    most, share = random.uniform(10, 99, (300, 2)), random.random(300)
+    columns = np.c_[most, most * np.c_[1 - share, share]].round(1)
+    frame = pd.DataFrame(columns, columns=["max1", "max2", "x1", "x2"])
+    sample = ordered(frame.assign(subject=range(300), prob1=0.5))
     assert sample.unit.all() and not sample.tokens.any()
 
 
