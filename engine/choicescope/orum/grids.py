@@ -50,7 +50,7 @@ def menu_grids(menu: Ints, position: Floats, error: Floats, others: Sequence[Int
     found = [*((x, x.max(keepdims=True)) for x in others), (shared, shared)]
     best, free = min(found, key=lambda candidate: round(cost(*candidate), 6))
     # Types may crowd on one step of a common grid, and that step is on coarser grids too.
-    telling = inside & ~_commonest(menu, position, inside) if best.any() else inside
+    telling = inside & ~_crowd(menu, position, inside) if best.any() else inside
     briefer = (cost(own, own, rows) < cost(best, free, rows) - 1e-6 for rows in (inside, telling))
     return own if all(briefer) else best
 
@@ -90,12 +90,14 @@ def _inside(position: Floats) -> Bools:
     return (position > CORNER) & (position < 1 - CORNER)
 
 
-def _commonest(menu: Ints, position: Floats, inside: Bools) -> Bools:
-    """The rows of each menu's commonest interior choice."""
-    values, which = np.unique(2 * menu + position.round(7), return_inverse=True)
-    owner = values // 2
-    order = np.lexsort([np.bincount(which, inside), owner])
-    return np.isin(which, order[np.diff(owner[order], append=-1) != 0])
+def _crowd(menu: Ints, position: Floats, inside: Bools) -> Bools:
+    """The repeats of each menu's commonest interior choice."""
+    keys = 2 * menu + position.round(7)
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    order = np.lexsort([np.bincount(which, inside), menu[first]])
+    crowd = np.isin(which, order[np.diff(menu[first][order], append=-1) != 0])
+    crowd[first] = False
+    return crowd
 
 
 def _apart(counts: Floats) -> Floats:
