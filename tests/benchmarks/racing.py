@@ -23,7 +23,7 @@ if __name__ == "__main__":
     for pairs in (20, 60):
         settings = cs.SimulationSettings(150, pairs, "rdu", gamma_sd=0.6, noise_sd=1.0)
         (group,) = group_subjects(draw_sample(settings, job)[0])
-        for words in ("eut", "rdu", *(words for words in DOZEN if "tremble" not in words)):
+        for words in ("eut", "rdu", *(x for x in DOZEN if "tremble" not in x and "expo" not in x)):
             model = cs.WelfareSettings().named(words).choice_model()
             likelihood = Likelihood(model, model.battery(group.pairs), group.counts, job)
             values, seconds = [], []

@@ -219,12 +219,13 @@ def climb_all(
 ) -> Maxima:
     """Climb from starts [parameter, chooser, start]. The maxima keep that shape.
 
-    In a `race`, only each chooser's highest climb need reach its top. With a tremble all do,
-    since on that staircase a slow climb may yet win.
+    In a `race`, only each chooser's highest climb need reach its top. But on a tremble's
+    staircase, or along a ridge, a slow climb may yet win, so there all do.
     """
     size, choosers, count = starts.shape
     owners = np.repeat(np.arange(choosers), count)
-    rivals = count if race and not likelihood.model.trembles else 1
+    model = likelihood.model
+    rivals = count if race and not (model.trembles or model.utility.ridged) else 1
     found = likelihood.climb(starts.reshape(size, -1), owners, tolerance, leap=leap, rivals=rivals)
     value, converged = found.value.reshape(-1, count), found.converged.reshape(-1, count)
     return Maxima(found.point.reshape(starts.shape), value, converged)

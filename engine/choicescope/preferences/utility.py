@@ -22,6 +22,7 @@ class Utility(ABC):
     # Multiplying money by k multiplies utility by k^(1 + degree_slope * the first parameter).
     degree_slope = -1.0
     shift_free = False  # adding a constant to all prizes changes no preference
+    ridged = False  # its parameters can stand in for each other, so likelihoods have long ridges
 
     @abstractmethod
     def values(self, prizes: Floats, *parameters: Floats) -> tuple[Floats, Floats]:
@@ -128,6 +129,7 @@ class ExpoPower(Utility):
         Parameter("expo_r", "Expo-power r", -5, BELOW_ONE, (-20, 1), regions=4, neutral=0),
         _absolute_aversion("expo_a", "Expo-power A", neutral=0),
     )
+    ridged = True
     _outer = Cara()
 
     def values(self, prizes: Floats, *parameters: Floats) -> tuple[Floats, Floats]:
@@ -156,7 +158,7 @@ class LossAverse(Utility):
 
     def __init__(self, gains: Utility) -> None:
         self.gains, self.zero_limit = gains, gains.zero_limit
-        self.degree_slope = gains.degree_slope
+        self.degree_slope, self.ridged = gains.degree_slope, gains.ridged
         own = Parameter("loss_aversion", "Loss aversion λ", 0.1, 10, (0.01, 100), "log", neutral=1)
         self.parameters = (*gains.parameters, own)
 
